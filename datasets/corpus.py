@@ -1,0 +1,79 @@
+"""A parsed data set on disk: one mapped array of samples, and an index of its segments."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .recordings import Recording, segments
+
+
+@dataclass(frozen=True)
+class Samples:
+    """(rows, channels) in a file. Processes that are handed this share one copy in memory."""
+
+    path: Path
+    channels: int
+
+    def array(self) -> NDArray[np.float32]:
+        return np.asarray(np.memmap(self.path, np.float32, "r")).reshape(-1, self.channels)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    version: str  # a fingerprint of the content, whatever it was packed in
+    samples: Samples
+    labels: NDArray  # per row; the fields below are per segment
+    lengths: NDArray
+    recordings: NDArray
+    subjects: NDArray
+    interpolated: NDArray
+    means: NDArray  # (segments, channels); NaN where a channel is absent
+    variances: NDArray
+
+    @classmethod
+    def open(cls, folder: Path) -> "Corpus":
+        with np.load(folder / "index.npz") as stored:
+            index = dict(stored)
+        return cls(folder.name, Samples(folder / "samples.f32", index["means"].shape[1]), **index)
+
+    def moments(self, chosen: NDArray) -> tuple[NDArray, NDArray]:
+        """Each channel's mean and variance over the chosen segments; a constant's variance is 1."""
+        means, variances = np.nan_to_num(self.means[chosen]), np.nan_to_num(self.variances[chosen])
+        weights = self.lengths[chosen, None] * ~np.isnan(self.means[chosen])
+        weights = weights / np.maximum(weights.sum(axis=0), 1)
+        mean = (weights * means).sum(axis=0)
+        variance = (weights * (variances + (means - mean) ** 2)).sum(axis=0)
+        return mean, np.where(variance > (np.finfo(np.float32).eps * mean) ** 2, variance, 1.0)
+
+
+def write_corpus(recordings: Iterable[Recording], rate_hz: float, folder: Path) -> str:
+    """Store recordings one at a time, and return the version, which must name the folder."""
+    digest = hashlib.sha256()
+    index = defaultdict(list)
+    labels = []
+    with (folder / "samples.f32").open("wb") as file:
+        for recording in recordings:
+            for segment in segments(recording, rate_hz):
+                file.write(segment.samples.data)
+                digest.update(
+                    f"{recording.name}/{recording.subject}/{segment.samples.shape}".encode()
+                )
+                digest.update(segment.samples.data)
+                digest.update(segment.labels.data)
+                labels.append(segment.labels)
+                for column, value in {
+                    "lengths": len(segment.samples),
+                    "recordings": recording.name,
+                    "subjects": recording.subject,
+                    "interpolated": segment.interpolated,
+                    "means": segment.samples.mean(axis=0, dtype=np.float64),
+                    "variances": segment.samples.var(axis=0, dtype=np.float64),
+                }.items():
+                    index[column].append(value)
+    np.savez(folder / "index.npz", allow_pickle=False, labels=np.concatenate(labels), **index)
+    return digest.hexdigest()[:12]

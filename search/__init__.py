@@ -1,0 +1,1 @@
+"""Architecture search. Nothing else in the zoo imports this package."""

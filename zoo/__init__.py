@@ -1,0 +1,35 @@
+"""A Keras model zoo and comparison suite for human activity recognition.
+
+Importing this package is instant: TensorFlow is loaded only when a network is built.
+"""
+
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+# In a checkout, `datasets/` and `search/` lie beside this folder; once installed, inside it.
+_root = Path(__file__).resolve().parent.parent
+if (_root / "setup.cfg").is_file() and (_root / "datasets" / "catalog.py").is_file():
+    __path__.append(str(_root))
+
+if TYPE_CHECKING:
+    from .comparison import run_comparison
+    from .models.network import create_model
+    from .models.registry import list_models, register
+    from .storage.model_file import load_model
+
+__all__ = ["create_model", "list_models", "load_model", "register", "run_comparison"]
+
+_HOMES = {
+    "create_model": ".models.network",
+    "list_models": ".models.registry",
+    "load_model": ".storage.model_file",
+    "register": ".models.registry",
+    "run_comparison": ".comparison",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)
