@@ -1,0 +1,179 @@
+"""A comparison: every model at every width, on every fold, with every seed."""
+
+import math
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from . import datasets
+from .datasets.console import note
+from .datasets.errors import UserError, require_positive, unknown
+from .jobs.job import DTYPES, Blueprint, Design, Job
+from .jobs.majority import answer_majority, majority_job
+from .jobs.plan import Plan, inspect_designs
+from .jobs.runner import Failure, run_jobs, store, stored_record
+from .jobs.workers import Workers, threads_per_job
+from .models.registry import BASELINES, MAJORITY, locate
+from .recipes import COMMON, QUICK_WIDTH, Recipe
+from .reports.tables import Table, build_tables, describe
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+RECIPES = ("common", "paper")
+LONG_SECONDS = 600
+MAX_WIDTH = 16
+MAX_JOBS = 100_000
+
+
+@dataclass(frozen=True)
+class Result:
+    plan: Plan
+    tables: list[Table]  # none after a dry run
+    failures: list[Failure]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """The options of `python -m zoo.compare`; `data` holds the keywords of `zoo.datasets.load`."""
+
+    data: dict[str, Any] = field(default_factory=dict)
+    models: str | Iterable[str] | None = None
+    width: str | float | Iterable[float] | None = None
+    recipe: str = "common"
+    epochs: int | None = None
+    batch_size: int | None = None
+    seeds: int = 1
+    dtype: str = DTYPES[0]
+    quick: bool = False
+    dry_run: bool = False
+    jobs: int | None = None
+    out: str | os.PathLike[str] = "runs"
+
+    @classmethod
+    def of(cls, **options: Any) -> "Comparison":
+        """Tell this class's options from the data's."""
+        own = {name: options.pop(name) for name in cls.__annotations__ if name in options}
+        return cls(data=options, **own)
+
+    def run(self) -> Result:
+        designs = self._designs()
+        splits = datasets.load(**self.data).splits()
+        note(describe(splits[0].setting))
+        out = Path(self.out).expanduser()
+        count = len(designs) * len(splits) * self.seeds
+        if count > MAX_JOBS:
+            raise UserError(
+                f"that is {count:,} jobs, and the limit is {MAX_JOBS:,}. Ask for fewer seeds."
+            )
+        runs = [(split, seed) for split in splits for seed in range(self.seeds)]
+        records = []
+        if not self.dry_run:  # first, so that an unusable folder shows before any training
+            floors = [majority_job(split, seed) for split, seed in runs]
+            records = [
+                stored_record(job, out) or store(job, answer_majority(job.split), out)
+                for job in floors
+            ]
+
+        threads = threads_per_job(count)
+        with Workers.for_plan(count, threads, self.jobs) as workers:
+            built, failures = inspect_designs(designs, splits[0], workers)
+            jobs = [
+                Job(design, blueprint, split, seed, *self._recipe(design, blueprint), threads)
+                for design, blueprint in built
+                for split, seed in runs
+            ]
+            plan = Plan.of(jobs, workers, out)
+            hint = (
+                " For a first look, add --quick."
+                if plan.seconds > LONG_SECONDS and not self.quick
+                else ""
+            )
+            note(plan.summary() + hint)
+            if self.dry_run:
+                return Result(plan, [], failures)
+            trained, failed = run_jobs(plan.jobs, plan.forecasts, workers, out)
+        return Result(plan, build_tables(records + plan.recorded + trained), failures + failed)
+
+    def _designs(self) -> list[Design]:
+        """Checks every option, so that a mistake is answered before anything slow begins."""
+        require_positive(
+            epochs=self.epochs, batch_size=self.batch_size, seeds=self.seeds, jobs=self.jobs
+        )
+        if self.recipe not in RECIPES:
+            raise unknown("recipe", self.recipe, RECIPES)
+        if self.dtype not in DTYPES:
+            raise unknown("dtype", self.dtype, DTYPES)
+        names = BASELINES if self.models is None else dict.fromkeys(_items(self.models, "models"))
+        models = [locate(name) for name in names if name != MAJORITY]
+        usual = QUICK_WIDTH if self.quick else 1
+        widths = dict.fromkeys(
+            map(_width, _items(usual if self.width is None else self.width, "width"))
+        )
+        return [Design(model, width, self.dtype) for model in models for width in widths]
+
+    def _recipe(self, design: Design, blueprint: Blueprint) -> tuple[Recipe, str]:
+        """The recipe, and the name under which tables show it."""
+        recipe = COMMON if self.recipe == "common" else blueprint.paper_recipe
+        if recipe is None:
+            raise UserError(
+                f"{design.name} has no paper's recipe. Register one, or use --recipe common."
+            )
+        labels = [
+            self.recipe,
+            self.quick and "quick",
+            self.epochs and f"{self.epochs} epoch{'s' * (self.epochs > 1)}",
+            self.batch_size and f"batch {self.batch_size}",
+        ]
+        adjusted = recipe.adjusted(quick=self.quick, epochs=self.epochs, batch_size=self.batch_size)
+        return adjusted, ", ".join(str(label) for label in labels if label)
+
+
+def run_comparison(dataset: str, **options: Any) -> "pd.DataFrame":
+    """Run a comparison, with the options of `python -m zoo.compare` as keywords.
+
+    Returns a row for each model or, with `dry_run=True`, for each job that is still to run.
+    `attrs["failures"]` maps each job that failed to its cause.
+    """
+    import pandas as pd
+
+    comparison = Comparison.of(dataset=dataset, **options)
+    result = comparison.run()
+    report_failures(result.failures)
+    rows = [row.fields() for table in result.tables for row in table.rows]
+    frame = pd.DataFrame(result.plan.rows() if comparison.dry_run else rows)
+    frame.attrs["failures"] = {failure.name: failure.cause for failure in result.failures}
+    return frame
+
+
+def report_failures(failures: list[Failure]) -> None:
+    for failure in failures:
+        note(f"Failed: {failure.name}: {failure.cause}")
+
+
+def _items(value: object, option: str) -> list[str]:
+    """A list, a single value or comma-separated text, as a list of texts."""
+    values = (
+        value.split(",")
+        if isinstance(value, str)
+        else value
+        if isinstance(value, Iterable)
+        else [value]
+    )
+    if not (items := [text for item in values if (text := str(item).strip())]):
+        raise UserError(f"--{option} is empty. Give one or more, separated by commas.")
+    return items
+
+
+def _width(text: str) -> float:
+    try:
+        width = float(text)
+    except ValueError:
+        width = math.nan
+    if not 0 < width <= MAX_WIDTH:
+        raise UserError(
+            f"--width takes numbers above 0 and up to {MAX_WIDTH}, such as 1,0.25, not {text!r}."
+        )
+    return width

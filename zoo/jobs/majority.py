@@ -1,0 +1,19 @@
+"""The floor under every table: always answer the commonest training class."""
+
+import numpy as np
+
+from ..datasets import Split
+from ..models.registry import MAJORITY
+from ..scoring import confusion_matrix, scores
+from .job import Blueprint, Costs, Design, Job, Outcome
+
+
+def majority_job(split: Split, seed: int) -> Job:
+    return Job(Design(MAJORITY), Blueprint("", Costs(0, 0, 0)), split, seed, recipe=None)
+
+
+def answer_majority(split: Split) -> Outcome:
+    answer = np.bincount(split.train.y).argmax()
+    true = split.validation.y
+    confusion = confusion_matrix(true, np.full(len(true), answer), len(split.setting.classes))
+    return Outcome(np.full(len(split.test), answer), scores(confusion).weighted_f1, [], 0.0, None)

@@ -1,0 +1,46 @@
+"""A worker's side: how it starts, and the door through which tasks reach TensorFlow."""
+
+import gc
+import os
+import signal
+import threading
+import time
+from importlib import import_module
+from typing import Any
+
+import psutil
+
+
+def start(parent: int) -> None:
+    """Go quiet, tie this process's life to its parent's, and load TensorFlow."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    threading.Thread(target=_exit_after, args=(parent,), daemon=True).start()
+    sink = os.open(
+        os.environ.get("ZOO_WORKER_LOG") or os.devnull,
+        os.O_WRONLY | os.O_CREAT | os.O_APPEND,
+        0o666,
+    )
+    for stream in (1, 2):
+        os.dup2(sink, stream)
+    # TensorFlow's million objects live for good, so the collector need never look at them.
+    gc.disable()
+    try:
+        import_module("keras")
+    except ImportError:
+        pass  # the first task meets the same error, and can report it
+    gc.freeze()
+    gc.enable()
+
+
+def call(task: str, *args: Any) -> Any:
+    """Run a function of `zoo.training.tasks`. Its name lets callers ask without importing it."""
+    return getattr(import_module("zoo.training.tasks"), task)(*args)
+
+
+def _exit_after(parent: int) -> None:
+    try:
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(1)
+    finally:
+        os._exit(1)

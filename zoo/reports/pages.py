@@ -1,0 +1,53 @@
+"""The files that a leaderboard keeps beside its records."""
+
+from dataclasses import astuple, replace
+from pathlib import Path
+
+from ..storage.files import slug, write_atomically
+from .formats import markdown_table, render
+from .plot import draw, is_drawn
+from .tables import Table, short_hash
+
+
+def stale_files(tables: list[Table], folder: Path) -> list[Path]:
+    texts = _stale_texts(tables, folder)
+    return [*texts, *_stale_plots(tables, folder)]
+
+
+def write_files(tables: list[Table], folder: Path) -> list[Path]:
+    """Bring the folder's tables and plots up to date, and return those that changed."""
+    plots = {path: draw(table) for path, table in _stale_plots(tables, folder).items()}
+    contents = _stale_texts(tables, folder) | plots
+    for path, content in contents.items():
+        write_atomically(path, content)
+    return list(contents)
+
+
+def _plot_name(table: Table) -> str:
+    setting = table.setting
+    return f"{slug(setting.dataset)}-{slug(setting.protocol)}-{short_hash(astuple(setting))}.svg"
+
+
+def _stale_plots(tables: list[Table], folder: Path) -> dict[Path, Table]:
+    paths = {folder / _plot_name(table): table for table in tables}
+    return {path: table for path, table in paths.items() if not is_drawn(table, path)}
+
+
+def _stale_texts(tables: list[Table], folder: Path) -> dict[Path, bytes]:
+    # These files depend on the records alone, not on which weights lie beside them.
+    tables = [Table(t.setting, [replace(row, model_file=None) for row in t.rows]) for t in tables]
+    sections = (
+        f"{markdown_table(t)}\n![Weighted F1 against parameters]({_plot_name(t)})\n" for t in tables
+    )
+    texts = {
+        "md": "\n".join(["# Leaderboard\n", *sections]),
+        "tex": render(tables, "latex"),
+        "csv": render(tables, "csv"),
+        "json": render(tables, "json"),
+    }
+    wanted = {folder / f"leaderboard.{suffix}": text.encode() for suffix, text in texts.items()}
+    return {
+        path: text
+        for path, text in wanted.items()
+        if not path.exists() or path.read_bytes() != text
+    }

@@ -1,0 +1,77 @@
+"""Weighted F1 against parameter count, as SVG."""
+
+import io
+import textwrap
+from pathlib import Path
+
+from .formats import markdown_table
+from .tables import Table, describe, short_hash
+from .text import printable
+
+MARKERS = "osD^vP*X"
+
+
+def is_drawn(table: Table, path: Path) -> bool:
+    """Whether `path` shows this table. Asking does not load matplotlib, which is slow."""
+    return path.exists() and _stamp(table).encode() in path.read_bytes()
+
+
+def draw(table: Table) -> bytes:
+    """Each model's widths are joined, the Pareto front is drawn, and a reference row is a level."""
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    # Text stays text, and the same table gives the same bytes.
+    with matplotlib.rc_context({"svg.hashsalt": "zoo", "svg.fonttype": "none", "font.size": 9}):
+        figure = Figure(figsize=(9, 4.8))
+        axes = figure.add_axes(
+            (0.08, 0.11, 0.6, 0.77), xlabel="parameters", ylabel="weighted F1 on test data"
+        )
+        rows = sorted((row for row in table.rows if row.params), key=lambda row: row.params)
+        front = [row for row in rows if row.pareto]
+        xs, ys = [row.params for row in front], [row.weighted_f1 for row in front]
+        lines = {
+            "Pareto front": axes.step(xs, ys, where="post", color="0.75", linewidth=3, zorder=1)[0]
+        }
+        several_recipes = len({row.recipe for row in rows}) > 1
+        for number, (model, recipe) in enumerate(sorted({(row.model, row.recipe) for row in rows})):
+            family = [row for row in rows if (row.model, row.recipe) == (model, recipe)]
+            lines[f"{model} ({recipe})" if several_recipes else model] = axes.errorbar(
+                [row.params for row in family],
+                [row.weighted_f1 for row in family],
+                [row.weighted_f1_sd or 0 for row in family],
+                marker=MARKERS[number % len(MARKERS)],
+                linewidth=1,
+            )
+        axes.set_xscale("log")
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+        axes.xaxis.set_minor_formatter("")
+        if rows:
+            axes.set_xlim(10 ** (len(str(rows[0].params)) - 1), 10 ** len(str(rows[-1].params)))
+        axes.set_ylim(axes.get_ylim())  # a floor far below would squash the models together
+        for row in table.rows:
+            if not row.params:
+                level = axes.axhline(row.weighted_f1, color="0.4", linestyle=":")
+                lines[f"{row.model}: {row.weighted_f1:.3f}"] = level
+        axes.grid(alpha=0.3)
+        recipe = f"; recipe {rows[0].recipe}" if rows and not several_recipes else ""
+        title = textwrap.fill(printable(describe(table.setting) + recipe), 120)
+        figure.text(0.08, 0.9, title, va="bottom", parse_math=False)
+        labels = [printable(label) for label in lines]
+        legend = figure.legend(
+            list(lines.values()),
+            labels,
+            loc="upper left",
+            bbox_to_anchor=(0.69, 0.89),
+            frameon=False,
+        )
+        for label in legend.get_texts():
+            label.set_parse_math(False)
+        output = io.BytesIO()
+        metadata = {"Date": None, "Creator": None, "Description": _stamp(table)}
+        figure.savefig(output, format="svg", metadata=metadata)
+    return output.getvalue()
+
+
+def _stamp(table: Table) -> str:
+    return f"Drawn from table {short_hash(markdown_table(table))}"

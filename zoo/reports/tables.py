@@ -1,0 +1,151 @@
+"""Records grouped into tables that mix no protocols, and rows that mix no networks or recipes."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import astuple, dataclass, replace
+from pathlib import Path
+from statistics import fmean, stdev
+from typing import Any
+
+from ..datasets.dataset import Setting
+from ..scoring import Scores
+from ..storage.records import Record
+
+
+@dataclass(frozen=True, kw_only=True)
+class Row:
+    """Means over seeds and folds. Each `_sd` is their standard deviation, or None for one run."""
+
+    setting: Setting
+    model: str
+    width: float
+    params: int
+    flops: int | None
+    weighted_f1: float
+    weighted_f1_sd: float | None
+    macro_f1: float
+    macro_f1_sd: float | None
+    accuracy: float
+    accuracy_sd: float | None
+    validation_f1: float
+    test_windows: int  # over the folds that were run
+    train_seconds: float
+    runs: int
+    recipe: str  # with whatever else sets this row apart; empty for a reference row
+    pareto: bool = False
+    model_file: Path | None
+
+    def fields(self) -> dict[str, Any]:
+        """The row as JSON, CSV and data frames give it."""
+        own = dict(vars(self))
+        setting = own.pop("setting")
+        if model_file := own.pop("model_file"):
+            own["model_file"] = str(model_file.resolve())
+        return {
+            "dataset": setting.dataset,
+            "protocol": setting.protocol,
+            "data_version": setting.version,
+            "folds": setting.folds,
+            "window": setting.window,
+            "step": setting.step,
+            "partial": any(caveat.startswith("partial") for caveat in setting.caveats),
+            "caveats": "; ".join(setting.caveats),
+            **own,
+        }
+
+
+@dataclass(frozen=True)
+class Table:
+    setting: Setting
+    rows: list[Row]  # best first
+
+
+def describe(setting: Setting) -> str:
+    """A table's title."""
+    folds = f", {setting.folds} folds" if setting.folds > 1 else ""
+    caveats = "".join(f" ({caveat})" for caveat in setting.caveats)
+    return (
+        f"{setting.dataset}{caveats}: protocol {setting.protocol}{folds}, "
+        f"windows of {setting.window} x {len(setting.channels)}, step {setting.step}, data {setting.version}"
+    )
+
+
+def short_hash(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:6]
+
+
+def build_tables(records: Iterable[Record]) -> list[Table]:
+    by_setting = _grouped(records, lambda record: record.setting)
+    return [_table(setting, by_setting[setting]) for setting in sorted(by_setting, key=astuple)]
+
+
+def _table(setting: Setting, records: list[Record]) -> Table:
+    groups = _grouped(records, lambda r: (r.model, r.width, r.dtype, r.architecture, r.recipe))
+    rows = {key: _row(group) for key, group in groups.items()}
+    # After an edit to a model, its old and new records would read alike.
+    alike = Counter((row.model, row.width, row.recipe) for row in rows.values())
+    for key, row in rows.items():
+        if alike[row.model, row.width, row.recipe] > 1:
+            rows[key] = replace(row, recipe=f"{row.recipe}, variant {short_hash(key)}")
+
+    ranked = sorted(
+        rows.values(), key=lambda r: (-r.weighted_f1, r.params, r.model, r.width, r.recipe)
+    )
+    marked: list[Row] = []
+    front: Row | None = None  # the smallest row so far, and the best of that size
+    for row in ranked:
+        pareto = (
+            front is None
+            or row.params < front.params
+            or (row.params, row.weighted_f1) == (front.params, front.weighted_f1)
+        )
+        front = row if pareto else front
+        marked.append(replace(row, pareto=pareto))
+    return Table(setting, marked)
+
+
+def _row(records: list[Record]) -> Row:
+    # A copied record is still one run. The copy with a model beside it stands for both.
+    copies = _grouped(records, lambda record: (record.fold, record.seed))
+    runs = [max(copies[run], key=lambda record: bool(record.model_file)) for run in sorted(copies)]
+    first = runs[0]
+    folds = _grouped(runs, lambda record: record.fold)
+    statistics: dict[str, Any] = {}
+    for name, values in zip(
+        Scores._fields, zip(*(run.scores for run in runs), strict=True), strict=True
+    ):
+        statistics |= {name: fmean(values), f"{name}_sd": stdev(values) if len(runs) > 1 else None}
+    labels = [
+        first.recipe_name,
+        first.dtype if first.dtype != "float32" else "",
+        f"only {len(folds)} of {first.setting.folds} folds"
+        if len(folds) < first.setting.folds
+        else "",
+        "uneven seeds across folds" if len(set(map(len, folds.values()))) > 1 else "",
+    ]
+    return Row(
+        setting=first.setting,
+        model=first.model,
+        width=first.width,
+        params=first.params,
+        flops=first.flops,
+        **statistics,
+        validation_f1=fmean(run.validation_f1 for run in runs),
+        test_windows=sum(
+            sum(map(sum, m)) for fold in folds.values() for m in fold[0].confusions.values()
+        ),
+        train_seconds=round(fmean(run.train_seconds for run in runs), 2),
+        runs=len(runs),
+        recipe=", ".join(filter(None, labels)),
+        model_file=first.model_file,
+    )
+
+
+def _grouped(
+    records: Iterable[Record], key: Callable[[Record], Hashable]
+) -> dict[Any, list[Record]]:
+    groups = defaultdict(list)
+    for record in records:
+        groups[key(record)].append(record)
+    return groups

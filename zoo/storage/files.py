@@ -1,0 +1,40 @@
+"""Rules for every file that the zoo writes."""
+
+import os
+import re
+import uuid
+from pathlib import Path
+
+from ..datasets.errors import UserError
+
+
+def slug(text: str) -> str:
+    """A user's text as part of a file name."""
+    return re.sub(r"[^A-Za-z0-9.]+", "-", text)[:60].strip("-.") or "unnamed"
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Readers see the old file or the whole new one, whatever happens to this process."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        with scratch.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        scratch.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+class NewerFormatError(UserError):
+    """A file that a later release wrote."""
+
+
+def check_format(path: Path, found: int, known: int) -> None:
+    if found > known:
+        raise NewerFormatError(
+            f"{path} has format {found}, and this release reads up to {known}. Upgrade keras-har-zoo."
+        )

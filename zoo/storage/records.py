@@ -1,0 +1,117 @@
+"""Run records: one JSON file for each finished job. docs/formats.md describes the fields."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..datasets.console import note
+from ..datasets.dataset import Setting
+from ..datasets.errors import UserError
+from ..recipes import Recipe
+from ..scoring import Scores, scores
+from .files import NewerFormatError, check_format, write_atomically
+
+FORMAT = 1
+SUFFIX = ".run.json"
+
+
+@dataclass(frozen=True)
+class Validation:
+    """A point on a learning curve. `loss` is the mean training loss since the one before."""
+
+    step: int
+    loss: float
+    weighted_f1: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    model: str
+    width: float
+    dtype: str
+    architecture: str  # the network's fingerprint; empty for a reference row
+    recipe: Recipe | None
+    recipe_name: str
+    seed: int
+    threads: int
+    setting: Setting
+    fold: int
+    split: str  # the fingerprint of its windows
+    params: int
+    flops: int | None
+    validation_f1: float
+    train_seconds: float
+    history: list[Validation]
+    confusions: dict[str, list[list[int]]]  # per test subject
+    software: dict[str, str]
+    path: Path | None = field(default=None, compare=False)  # where it was read; not stored
+
+    @property
+    def scores(self) -> Scores:
+        return scores(np.sum(list(self.confusions.values()), axis=0))
+
+    @property
+    def model_file(self) -> Path | None:
+        return model_path(self.path) if self.path and model_path(self.path).exists() else None
+
+
+def model_path(record_path: Path) -> Path:
+    return record_path.with_name(record_path.name.removesuffix(SUFFIX) + ".keras")
+
+
+def write_record(path: Path, record: Record, model: bytes | None) -> None:
+    """The model goes first, so that a record on disk always means a finished job."""
+    if model:
+        write_atomically(model_path(path), model)
+    fields = {"format": FORMAT, **asdict(record)}
+    del fields["path"]
+    lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(value)}" for name, value in fields.items())
+    write_atomically(path, f"{{\n{lines}\n}}\n".encode())
+
+
+def read_record(path: Path) -> Record:
+    try:
+        fields = json.loads(path.read_bytes())
+        check_format(path, fields.pop("format"), FORMAT)
+        return _parsed(fields, path)
+    except NewerFormatError:
+        raise
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise UserError(
+            f"the record {path} is damaged ({type(error).__name__}: {error})."
+        ) from error
+
+
+def read_records(folder: Path) -> Iterator[Record]:
+    """Every record below `folder`. One that cannot be read is named and passed over."""
+    for path in sorted(folder.rglob(f"*{SUFFIX}")):
+        try:
+            yield read_record(path)
+        except (UserError, OSError) as error:
+            note(f"Left out: {error}")
+
+
+def _parsed(fields: dict[str, Any], path: Path) -> Record:
+    setting = {k: tuple(v) if isinstance(v, list) else v for k, v in fields["setting"].items()}
+    nested = {
+        "setting": Setting(**setting),
+        "recipe": fields["recipe"] and Recipe(**fields["recipe"]),
+        "history": [Validation(**point) for point in fields["history"]],
+    }
+    record = Record(**fields | nested, path=path)
+    counts, classes = (
+        np.array(list(record.confusions.values()), np.int64),
+        len(record.setting.classes),
+    )
+    if counts.shape[1:] != (classes, classes) or counts.min() < 0 or not counts.any():
+        raise ValueError("its confusion matrices do not fit its classes")
+    for name, kind in Record.__annotations__.items():
+        if kind in (str, int, float, int | None) and not isinstance(
+            fields[name], float | int if kind is float else kind
+        ):
+            raise TypeError(f"its {name} is {fields[name]!r}")
+    return record

@@ -1,0 +1,62 @@
+"""What a worker can be asked to do."""
+
+import time
+from collections.abc import Callable
+
+import keras
+import tensorflow as tf
+
+from ..datasets import Split
+from ..jobs.job import Blueprint, Design, Job, Outcome
+from ..models.costs import count_costs
+from ..models.fingerprint import fingerprint
+from ..models.network import assemble
+from ..models.registry import resolve
+from ..storage.model_file import ModelInfo, model_bytes
+from .trainer import Trainer
+
+
+def inspect(design: Design, split: Split) -> Blueprint:
+    """Build a network to learn what it is, without training it."""
+    _start_afresh(design.dtype, seed=0)
+    model = resolve(design.model)
+    network = assemble(model, split.input_shape, len(split.setting.classes), design.width)
+    return Blueprint(fingerprint(network), count_costs(network), model.recipe)
+
+
+def train(job: Job, report: Callable[[float], None]) -> Outcome:
+    """Train one network. The test windows are read once, after the weights are final."""
+    began = time.perf_counter()
+    design, split = job.design, job.split
+    _start_afresh(design.dtype, job.seed)
+    classes, scaling = len(split.setting.classes), (split.mean, split.variance)
+    network = assemble(resolve(design.model), split.input_shape, classes, design.width, scaling)
+    trainer = Trainer(network, job.recipe, split.train, split.validation)
+    history, kept = trainer.fit(job.seed, report)
+    seconds = time.perf_counter() - began
+    saved = model_bytes(network, ModelInfo.of(split.setting))
+    return Outcome(trainer.classify(split.test), kept.weighted_f1, history, seconds, saved)
+
+
+def matmul_rate() -> float:
+    """FLOPs a second that this worker reaches on a matrix product."""
+    size = 2048 if gpu_count() else 512
+    matrix = tf.ones((size, size))
+    seconds = []
+    for _ in range(6):
+        began = time.perf_counter()
+        tf.matmul(matrix, matrix).numpy()
+        seconds.append(time.perf_counter() - began)
+    return 2 * size**3 / min(seconds)
+
+
+def gpu_count() -> int:
+    return len(tf.config.list_physical_devices("GPU"))
+
+
+def _start_afresh(dtype: str, seed: int) -> None:
+    """Leave nothing of this worker's earlier jobs that could touch the next."""
+    keras.backend.clear_session()
+    keras.config.set_dtype_policy(dtype)
+    keras.utils.set_random_seed(seed)
+    tf.config.experimental.enable_op_determinism()
