@@ -75,9 +75,8 @@ class Archive:
         import pandas as pd
 
         with self.parsing(name) as file:
-            wanted = None if columns is None else sorted({*columns, width - 1})
-            table = pd.read_csv(file, sep=r"\s+", header=None, usecols=wanted, dtype=np.float64)
-            if table.columns[-1] != width - 1:
+            table = pd.read_csv(file, sep=r"\s+", header=None, dtype=np.float64)
+            if table.shape[1] != width:
                 raise ValueError(f"it has {table.shape[1]} columns, not {width}")
             if (short := table[width - 1].isna()).any():
                 raise ValueError(f"row {short.argmax() + 1} has fewer than {width} numbers")
@@ -99,7 +98,7 @@ class Archive:
             raise self.damaged(member.path, error) from error
 
 
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeDecodeError)
 
 
 def files_on_disk(source: Path, pattern: str) -> list[Path]:
@@ -114,7 +113,7 @@ def files_on_disk(source: Path, pattern: str) -> list[Path]:
 def open_archive(source: Path, pattern: str, label: str) -> Iterator[Archive]:
     """The files of `source` whose paths end in `pattern`. Messages call the source `label`."""
     members = [
-        Member(path.as_posix(), path.stat().st_size, partial(path.open, "rb"))
+        Member(path.as_posix(), path.stat().st_size, partial(io.FileIO, path))
         for path in files_on_disk(source, pattern)
     ]
     with ExitStack() as stack:
@@ -150,13 +149,10 @@ def _unzip(member: Member, nested: bool, label: str, stack: ExitStack) -> list[M
             file = copy
         zipped = zipfile.ZipFile(file)
     except _ZIP_ERRORS as error:
-        where = (
-            label
-            if label.lower().endswith(member.name) or not member.name.endswith(".zip")
-            else f"{member.name} in {label}"
-        )
+        own_name = member.name.endswith(".zip") and not label.lower().endswith(member.name)
+        where = f"{member.name} in {label}" if own_name else label
         raise UserError(
-            f"{where} is truncated, or is not a zip archive. "
+            f"{where} is truncated, or is not a zip archive ({error}). "
             "Fetch it again, or unpack it and pass the folder."
         ) from error
     return [

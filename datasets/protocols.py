@@ -64,7 +64,7 @@ def random_folds(count: int, caveat: str) -> Protocol:
 
 
 def _subjects(index: Index, folds: int) -> list[Fold]:
-    """A fifth of the subjects test and a fifth validate; each further fold moves along."""
+    """A fifth of the subjects test and a fifth validate; more folds move along."""
     subjects, subject_of = _subjects_of(index)
     if folds > len(subjects):
         raise UserError(f"--folds is {folds}, but there are only {len(subjects)} subjects.")
@@ -96,7 +96,7 @@ def _subjects_of(index: Index) -> tuple[NDArray, NDArray]:
     subjects, subject_of = np.unique(index.subjects, return_inverse=True)
     if len(subjects) < 3:
         raise UserError(
-            f"training, validation and test need a subject each, but the source has {len(subjects)}. "
+            f"training, validation and test need a subject each; the source has {len(subjects)}. "
             "Pass more of the data set."
         )
     return subjects, subject_of

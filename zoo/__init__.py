@@ -14,17 +14,19 @@ if (_root / "setup.cfg").is_file() and (_root / "datasets" / "catalog.py").is_fi
 
 if TYPE_CHECKING:
     from .comparison import run_comparison
+    from .jobs.repeat import rerun
     from .models.network import create_model
     from .models.registry import list_models, register
     from .storage.model_file import load_model
 
-__all__ = ["create_model", "list_models", "load_model", "register", "run_comparison"]
+__all__ = ["create_model", "list_models", "load_model", "register", "rerun", "run_comparison"]
 
 _HOMES = {
     "create_model": ".models.network",
     "list_models": ".models.registry",
     "load_model": ".storage.model_file",
     "register": ".models.registry",
+    "rerun": ".jobs.repeat",
     "run_comparison": ".comparison",
 }
 

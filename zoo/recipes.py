@@ -33,7 +33,7 @@ class Recipe:
         return replace(recipe, epochs=QUICK_EPOCHS, max_steps=QUICK_STEPS) if quick else recipe
 
     def validation_steps(self, windows: int) -> list[int]:
-        """The steps after which to validate, for this many training windows. The last ends training."""
+        """The steps after which to validate, given the training windows. The last is the end."""
         epoch = math.ceil(windows / self.batch_size)
         total = self.epochs * epoch
         interval = epoch

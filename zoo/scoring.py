@@ -1,4 +1,4 @@
-"""Scores from confusion matrices, so that records alone give every table. They equal scikit-learn's."""
+"""Scores from confusion matrices, so that records alone give every table."""
 
 from typing import NamedTuple
 

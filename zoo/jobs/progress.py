@@ -13,9 +13,8 @@ from .job import Job
 from .schedule import finish_time
 
 LOG_SECONDS = 60
-JOB_PRIOR = (
-    30.0  # seconds of agreement with the forecasts to start from, so one short job sways little
-)
+# Forecasts are corrected as if they had been right for this long, so one short job sways little.
+PRIOR_SECONDS = 30.0
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class Display:
         self._jobs, self._forecasts, self._workers = jobs, forecasts, workers
         self._shares = dict.fromkeys(range(len(jobs)), 0.0)  # of the unfinished jobs
         self._first_seen: dict[int, tuple[float, float]] = {}  # when, and at what share
-        self._spent = self._foreseen = JOB_PRIOR  # seconds for the finished jobs
+        self._spent = self._foreseen = PRIOR_SECONDS  # seconds for the finished jobs
         self._logged = time.monotonic()
         columns = (
             TextColumn("{task.description}", markup=False),

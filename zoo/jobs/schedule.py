@@ -36,19 +36,9 @@ def finish_time(seconds: Iterable[float], workers: int) -> float:
 
 
 def start_order(seconds: Sequence[float], workers: int) -> list[int]:
-    """Cheapest first, for early results; but where a long job would end up running alone,
-    the longest start sooner, on all workers but one."""
-    cheapest_first = sorted(range(len(seconds)), key=seconds.__getitem__)
-
-    def promoted(count: int) -> list[int]:
-        rest, longest = (
-            cheapest_first[: len(seconds) - count],
-            cheapest_first[len(seconds) - count :],
-        )
-        return rest[:1] + longest[::-1] + rest[1:]
-
-    orders = [promoted(count) for count in range(min(workers, len(seconds)))]
+    """Cheapest first, for early results. The last few go longest first, if that ends sooner."""
+    rising = sorted(range(len(seconds)), key=seconds.__getitem__)
+    turns = range(len(rising), max(0, len(rising) - 4 * workers) - 1, -1)
+    orders = [rising[:turn] + rising[turn:][::-1] for turn in turns]
     ends = [finish_time((seconds[job] for job in order), workers) for order in orders]
-    return next(
-        (order for order, end in zip(orders, ends, strict=True) if end <= 1.05 * min(ends)), []
-    )
+    return next(order for order, end in zip(orders, ends, strict=True) if end <= 1.05 * min(ends))

@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 import time
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -24,10 +25,8 @@ def start(parent: int) -> None:
         os.dup2(sink, stream)
     # TensorFlow's million objects live for good, so the collector need never look at them.
     gc.disable()
-    try:
+    with suppress(ImportError):  # the first task meets the same error, and can report it
         import_module("keras")
-    except ImportError:
-        pass  # the first task meets the same error, and can report it
     gc.freeze()
     gc.enable()
 

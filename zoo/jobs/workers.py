@@ -62,7 +62,7 @@ class Workers(Executor):
     """An executor with a process for each environment. One that dies costs only its own job."""
 
     def __init__(self, environments: list[dict[str, str]]) -> None:
-        warnings.filterwarnings("ignore", "A worker stopped|A worker was restarted", module="loky")
+        warnings.filterwarnings("ignore", "A worker", module="loky")
         self.count = len(environments)
         self._environments = environments
         self._processes = [self._start(lane) for lane in range(self.count)]

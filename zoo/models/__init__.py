@@ -1,1 +1,1 @@
-"""The networks, one file each, beside the registry that finds them and the parts that they share."""
+"""The networks, one file each, with the registry that finds them and the parts that they share."""

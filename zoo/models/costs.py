@@ -55,7 +55,9 @@ def _calls(model: keras.Model) -> Iterator[Call]:
     """Every use of a layer between the model's inputs and its outputs, in order."""
     for depth in sorted(model._nodes_by_depth, reverse=True):  # Keras has no public form of this
         for node in model._nodes_by_depth[depth]:
-            if isinstance(node.operation, keras.Function):
+            if isinstance(node.operation, keras.Sequential):
+                yield from _calls(keras.Model(node.operation.inputs, node.operation.outputs))
+            elif isinstance(node.operation, keras.Function):
                 yield from _calls(node.operation)
             else:
                 inputs = [tuple(tensor.shape[1:]) for tensor in node.input_tensors]
@@ -97,7 +99,7 @@ def _sru(call: Call) -> int:
 def _dot(call: Call) -> int:
     axes = call.layer.axes
     axis = axes if isinstance(axes, int) else axes[0]
-    return 2 * call.size * (0, *call.inputs[0])[axis]  # type: ignore[no-any-return]
+    return 2 * call.size * (0, *call.inputs[0])[axis]
 
 
 def _pool(call: Call) -> int:
@@ -123,16 +125,21 @@ _LINEAR = (
     layers.Conv2D,
     layers.SeparableConv1D,
     layers.SeparableConv2D,
+    layers.DepthwiseConv1D,
+    layers.DepthwiseConv2D,
 )
-_LINEAR += (layers.DepthwiseConv1D, layers.DepthwiseConv2D)
 _POOLS = (
     layers.MaxPooling1D,
     layers.MaxPooling2D,
     layers.AveragePooling1D,
     layers.AveragePooling2D,
 )
-_GLOBAL_POOLS = (layers.GlobalMaxPooling1D, layers.GlobalAveragePooling1D)
-_GLOBAL_POOLS += (layers.GlobalMaxPooling2D, layers.GlobalAveragePooling2D)
+_GLOBAL_POOLS = (
+    layers.GlobalMaxPooling1D,
+    layers.GlobalAveragePooling1D,
+    layers.GlobalMaxPooling2D,
+    layers.GlobalAveragePooling2D,
+)
 _MERGES = (layers.Add, layers.Subtract, layers.Multiply, layers.Maximum, layers.Minimum)
 
 _FLOPS: dict[type, Callable[[Call], int]] = {

@@ -48,8 +48,9 @@ def assemble(
         x = layers.Normalization(mean=mean, variance=variance, name="scaling", dtype=precise)(x)
     x = model.features(x, width)
     if not isinstance(x, keras.KerasTensor) or len(x.shape) != 2:
+        found = getattr(x, "shape", x)
         raise UserError(
-            f"{model.name} must return one feature vector per window, not {getattr(x, 'shape', x)}. "
+            f"{model.name} must return one feature vector per window, not {found}. "
             "End it with a pooling layer or Flatten."
         )
     if num_classes is not None:

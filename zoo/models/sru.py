@@ -10,7 +10,7 @@ Shape = tuple[int | None, ...]
 
 @keras.saving.register_keras_serializable(package="zoo")
 class SRU(keras.layers.Layer):
-    """A simple recurrent unit (Lei et al., 2017) in its first form, whose gates read only the input.
+    """A simple recurrent unit (Lei et al., 2017) in its first form: gates read only the input.
 
         f = sigmoid(Wf x + bf)        c[t] = f c[t-1] + (1 - f) W x
         r = sigmoid(Wr x + br)        h[t] = r tanh(c[t]) + (1 - r) x

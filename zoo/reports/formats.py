@@ -83,7 +83,8 @@ def _latex(tables: list[Table]) -> str:
 def _csv(tables: list[Table]) -> str:
     rows = [row.fields() for table in tables for row in table.rows]
     output = io.StringIO()
-    writer = csv.DictWriter(output, list(max(rows, key=len)), lineterminator="\n")
+    columns = {name: None for row in rows for name in row}
+    writer = csv.DictWriter(output, list(columns), lineterminator="\n")
     writer.writeheader()
     for row in rows:
         writer.writerow(

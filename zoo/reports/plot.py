@@ -3,6 +3,7 @@
 import io
 import textwrap
 from pathlib import Path
+from typing import Any
 
 from .formats import markdown_table
 from .tables import Table, describe, short_hash
@@ -30,7 +31,7 @@ def draw(table: Table) -> bytes:
         rows = sorted((row for row in table.rows if row.params), key=lambda row: row.params)
         front = [row for row in rows if row.pareto]
         xs, ys = [row.params for row in front], [row.weighted_f1 for row in front]
-        lines = {
+        lines: dict[str, Any] = {
             "Pareto front": axes.step(xs, ys, where="post", color="0.75", linewidth=3, zorder=1)[0]
         }
         several_recipes = len({row.recipe for row in rows}) > 1

@@ -67,7 +67,8 @@ def describe(setting: Setting) -> str:
     caveats = "".join(f" ({caveat})" for caveat in setting.caveats)
     return (
         f"{setting.dataset}{caveats}: protocol {setting.protocol}{folds}, "
-        f"windows of {setting.window} x {len(setting.channels)}, step {setting.step}, data {setting.version}"
+        f"windows of {setting.window} x {len(setting.channels)}, step {setting.step}, "
+        f"data {setting.version}"
     )
 
 

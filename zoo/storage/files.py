@@ -4,6 +4,7 @@ import os
 import re
 import uuid
 from pathlib import Path
+from typing import Any
 
 from ..datasets.errors import UserError
 
@@ -29,6 +30,11 @@ def write_atomically(path: Path, content: bytes) -> None:
         scratch.unlink(missing_ok=True)
 
 
+def frozen(fields: dict[str, Any]) -> dict[str, Any]:
+    """Fields read from JSON, with their lists as tuples again."""
+    return {name: tuple(v) if isinstance(v, list) else v for name, v in fields.items()}
+
+
 class NewerFormatError(UserError):
     """A file that a later release wrote."""
 
@@ -36,5 +42,5 @@ class NewerFormatError(UserError):
 def check_format(path: Path, found: int, known: int) -> None:
     if found > known:
         raise NewerFormatError(
-            f"{path} has format {found}, and this release reads up to {known}. Upgrade keras-har-zoo."
+            f"{path} has format {found}, and this release reads {known}. Upgrade keras-har-zoo."
         )

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from ..datasets.dataset import Setting
 from ..datasets.errors import UserError
-from .files import check_format
+from .files import check_format, frozen
 
 if TYPE_CHECKING:
     import keras
@@ -72,6 +72,6 @@ def _read_info(path: Path) -> ModelInfo | None:
                 return None
             stored = json.loads(archive.read(MEMBER))
         check_format(path, stored.pop("format"), FORMAT)
-        return ModelInfo(**{k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()})
+        return ModelInfo(**frozen(stored))
     except (zipfile.BadZipFile, json.JSONDecodeError, KeyError, TypeError) as error:
         raise UserError(f"{path} is truncated, or is not a Keras model: {error}.") from error

@@ -13,10 +13,12 @@ from ..datasets.dataset import Setting
 from ..datasets.errors import UserError
 from ..recipes import Recipe
 from ..scoring import Scores, scores
-from .files import NewerFormatError, check_format, write_atomically
+from .files import NewerFormatError, check_format, frozen, write_atomically
 
 FORMAT = 1
 SUFFIX = ".run.json"
+# What JSON may hold for a field of each plain type.
+_PLAIN: dict[Any, Any] = {str: str, int: int, float: float | int, int | None: int | None}
 
 
 @dataclass(frozen=True)
@@ -96,9 +98,8 @@ def read_records(folder: Path) -> Iterator[Record]:
 
 
 def _parsed(fields: dict[str, Any], path: Path) -> Record:
-    setting = {k: tuple(v) if isinstance(v, list) else v for k, v in fields["setting"].items()}
-    nested = {
-        "setting": Setting(**setting),
+    nested: dict[str, Any] = {
+        "setting": Setting(**frozen(fields["setting"])),
         "recipe": fields["recipe"] and Recipe(**fields["recipe"]),
         "history": [Validation(**point) for point in fields["history"]],
     }
@@ -110,8 +111,6 @@ def _parsed(fields: dict[str, Any], path: Path) -> Record:
     if counts.shape[1:] != (classes, classes) or counts.min() < 0 or not counts.any():
         raise ValueError("its confusion matrices do not fit its classes")
     for name, kind in Record.__annotations__.items():
-        if kind in (str, int, float, int | None) and not isinstance(
-            fields[name], float | int if kind is float else kind
-        ):
+        if kind in _PLAIN and not isinstance(fields[name], _PLAIN[kind]):
             raise TypeError(f"its {name} is {fields[name]!r}")
     return record

@@ -66,11 +66,14 @@ class Stepper:
     @cached_property
     def _train(self) -> Callable:
         def train(windows: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
+            def step(batch: tf.Tensor, total: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+                loss = self._step(windows[batch], labels[batch])
+                return batch + 1, total + tf.cast(loss, total.dtype)
+
+            start = (0, tf.zeros((), tf.float64))  # exact, however batches are grouped into calls
+            count = tf.shape(labels)[0]
             return tf.while_loop(
-                lambda batch, _: batch < tf.shape(labels)[0],
-                lambda batch, total: (batch + 1, total + self._step(windows[batch], labels[batch])),
-                (0, tf.zeros((), self._loss.dtype)),
-                parallel_iterations=1,
+                lambda batch, _: batch < count, step, start, parallel_iterations=1
             )[1]
 
         return self._traced(train, self._windows, tf.TensorSpec(self._windows.shape[:2], tf.int32))

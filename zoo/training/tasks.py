@@ -24,8 +24,9 @@ def inspect(design: Design, split: Split) -> Blueprint:
     return Blueprint(fingerprint(network), count_costs(network), model.recipe)
 
 
-def train(job: Job, report: Callable[[float], None]) -> Outcome:
+def train(job: Job, report: Callable[[float], None] = lambda share: None) -> Outcome:
     """Train one network. The test windows are read once, after the weights are final."""
+    assert job.recipe
     began = time.perf_counter()
     design, split = job.design, job.split
     _start_afresh(design.dtype, job.seed)

@@ -65,7 +65,7 @@ class Trainer:
                 if not math.isfinite(loss):
                     raise DivergedError(f"the loss turned NaN by step {step}")
                 report(step / self._stops[-1])
-            history.append(Validation(step, loss / (stop - start), self._validate()))
+            history.append(Validation(step, round(loss / (stop - start), 6), self._validate()))
             kept = history[-1]
             if self._recipe.keep == "best":
                 kept = max(reversed(history), key=lambda validation: validation.weighted_f1)

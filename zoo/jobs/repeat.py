@@ -1,0 +1,53 @@
+"""Training a recorded job again, from its record alone."""
+
+import os
+from pathlib import Path
+
+from .. import datasets
+from ..datasets.errors import UserError
+from ..models.registry import MAJORITY, list_models, locate
+from ..storage.records import Record, read_record
+from . import worker
+from .job import Design, Job
+from .majority import answer_majority, majority_job
+from .workers import Workers
+
+
+def rerun(
+    path: str | os.PathLike[str],
+    *,
+    source: str | os.PathLike[str] | None = None,
+    model: str | None = None,
+) -> Record:
+    """Repeat the job of a run record, and return the new record without storing it.
+
+    A record cannot choose code to import, so name your own `module:function` again as `model`.
+    """
+    record = read_record(Path(path))
+    setting = record.setting
+    split = datasets.load(
+        setting.dataset,
+        source=source,
+        protocol=setting.protocol,
+        folds=setting.folds if setting.protocol == "subjects" else None,
+        window=setting.window,
+        step=setting.step,
+    ).split(record.fold)
+    if split.fingerprint != record.split:
+        raise UserError(f"{path} was made from other data. Pass that data as `source`.")
+    if record.model == MAJORITY:
+        return majority_job(split, record.seed).record(answer_majority(split))
+
+    if not model and record.model not in list_models():
+        raise UserError(f"{record.model!r} is not registered. If you trust it, pass it as `model`.")
+    design = Design(locate(model or record.model), record.width, record.dtype)
+    with Workers.for_plan(1, record.threads, None) as workers:
+        blueprint = workers.submit(worker.call, "inspect", design, split).result()
+        if blueprint.architecture != record.architecture:
+            raise UserError(
+                f"{record.model} has changed since {path} was made with {record.software}."
+            )
+        job = Job(
+            design, blueprint, split, record.seed, record.recipe, record.recipe_name, record.threads
+        )
+        return job.record(workers.submit(worker.call, "train", job).result())
