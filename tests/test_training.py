@@ -13,7 +13,7 @@ from zoo.datasets import load
 from zoo.models.network import assemble
 from zoo.models.registry import BASELINES, Model, resolve
 from zoo.recipes import ADADELTA, COMMON, RMSPROP, SLOW_ADAM
-from zoo.training import kernels
+from zoo.training import kernels, recurrence
 from zoo.training.stepper import Stepper, make_loss, make_optimizer
 from zoo.training.trainer import Trainer, shuffled_batches
 
@@ -88,6 +88,12 @@ def test_baselines_reach_the_weights_of_fit(name):
 )
 def test_every_recipe_reaches_the_weights_of_fit(recipe):
     assert_same_as_fit(Model("m", every_kernel), recipe)
+
+
+def test_looped_recurrences_reach_the_weights_of_fit_as_unrolled_ones_do(monkeypatch):
+    assert SHAPE[0] <= recurrence.UNROLLED_STEPS
+    monkeypatch.setattr(recurrence, "UNROLLED_STEPS", 0)
+    assert_same_as_fit(Model("m", every_kernel), COMMON)
 
 
 @pytest.mark.parametrize("build", [beyond_the_kernels, masked])

@@ -6,10 +6,15 @@ large product, and the loops keep only what the hand-derived gradients need.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Self
 
 import tensorflow as tf
 
 Tensors = list[tf.Tensor]
+Step = Callable[..., tuple[Tensors, Tensors]]
+
+# Up to this length, unrolling saves a fifth of a small network's step for 0.1 s more tracing.
+UNROLLED_STEPS = 24
 
 
 @dataclass(frozen=True)
@@ -22,7 +27,7 @@ class Cell:
     """
 
     states: int
-    forward: Callable[..., tuple[Tensors, Tensors]]
+    forward: Step
     backward: Callable[..., tuple[list[tf.Tensor | None], Tensors]]
 
 
@@ -126,28 +131,48 @@ def rows(x: tf.Tensor) -> tf.Tensor:
     return tf.reshape(x, (-1, x.shape[-1]))
 
 
-def _scan(
-    step: Callable[..., tuple[Tensors, Tensors]],
-    state: Tensors,
-    sequence: tf.Tensor,
-    others: list[tf.TensorArray],
-    reverse: bool,
-) -> list[tf.TensorArray]:
-    """Like `tf.scan`, but what one scan yields can feed another without being stacked."""
-    length = sequence.shape[0]
-    arrays = [tf.TensorArray(sequence.dtype, length).unstack(sequence), *others]
-    specs = [tf.TensorSpec(array.element_shape, array.dtype) for array in arrays]
+def _scan(step: Step, state: Tensors, sequence: tf.Tensor, others: list, reverse: bool) -> list:
+    """Like `tf.scan`, but what one scan yields feeds another, as `others`, without being stacked."""
+    steps = sequence.shape[0]
+    shapes = [sequence.shape[1:], *(other.element_shape for other in others)]
+    specs = [tf.TensorSpec(shape, sequence.dtype) for shape in shapes]
     traced = tf.function(step, autograph=False).get_concrete_function(state, *specs)
-    results = [
-        tf.TensorArray(y.dtype, length, element_shape=y.shape) for y in traced.structured_outputs[1]
-    ]
+    unrolled = steps <= UNROLLED_STEPS
+    array = _UnrolledArray if unrolled else tf.TensorArray
+    sources = [array(sequence.dtype, steps).unstack(sequence), *others]
+    results = [array(y.dtype, steps, element_shape=y.shape) for y in traced.structured_outputs[1]]
 
-    def body(count: tf.Tensor, state: Tensors, results: list[tf.TensorArray]) -> tuple:
-        time = length - 1 - count if reverse else count
-        state, yielded = traced(state, *[array.read(time) for array in arrays])
+    def body(count: int | tf.Tensor, state: Tensors, results: list) -> tuple:
+        time = steps - 1 - count if reverse else count
+        state, yielded = traced(state, *[source.read(time) for source in sources])
         return count + 1, state, [a.write(time, y) for a, y in zip(results, yielded, strict=True)]
 
     loop = (0, state, results)
-    return list(
-        tf.while_loop(lambda count, *_: count < length, body, loop, parallel_iterations=1)[2]
-    )
+    if unrolled:
+        for _ in range(steps):
+            loop = body(*loop)
+    else:
+        loop = tf.while_loop(lambda count, *_: count < steps, body, loop, parallel_iterations=1)
+    return loop[2]
+
+
+class _UnrolledArray:
+    """A `tf.TensorArray` whose indices are known while tracing, so that it needs no operations."""
+
+    def __init__(self, _: tf.DType, size: int, element_shape: tf.TensorShape | None = None) -> None:
+        self.element_shape = element_shape
+        self._tensors: Tensors = [None] * size
+
+    def read(self, index: int) -> tf.Tensor:
+        return self._tensors[index]
+
+    def write(self, index: int, tensor: tf.Tensor) -> Self:
+        self._tensors[index] = tensor
+        return self
+
+    def unstack(self, tensor: tf.Tensor) -> Self:
+        self._tensors = tf.unstack(tensor)
+        return self
+
+    def stack(self) -> tf.Tensor:
+        return tf.stack(self._tensors)
