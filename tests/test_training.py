@@ -96,6 +96,15 @@ def test_looped_recurrences_reach_the_weights_of_fit_as_unrolled_ones_do(monkeyp
     assert_same_as_fit(Model("m", every_kernel), COMMON)
 
 
+def test_narrow_convolutions_reach_the_weights_of_fit():
+    def build(x):
+        x = layers.Conv2D(3, (3, 1), activation="relu")(layers.Reshape((*SHAPE, 1))(x))
+        x = layers.Conv2D(2, (4, 2), padding="same", dilation_rate=(3, 1), use_bias=False)(x)
+        return layers.Flatten()(layers.Conv2D(2, (3, 2), dilation_rate=2, activation="tanh")(x))
+
+    assert_same_as_fit(Model("m", build), replace(COMMON, optimizer="sgd", learning_rate=0.1))
+
+
 @pytest.mark.parametrize("build", [beyond_the_kernels, masked])
 def test_unusual_layers_reach_the_weights_of_fit(build):
     assert_same_as_fit(Model("m", build), COMMON)
@@ -147,6 +156,6 @@ def test_the_kept_weights_are_those_of_the_chosen_epoch(monkeypatch, keep, kept_
         return [0.5, 0.9, 0.7][len(snapshots) - 1]
 
     monkeypatch.setattr(trainer, "_validate", validate)
-    history, kept = trainer.fit(0, lambda share: None)
+    history, kept = trainer.fit(0)
     assert kept is history[kept_epoch]
     assert [np.array_equal(model.get_weights()[0], s) for s in snapshots].index(True) == kept_epoch

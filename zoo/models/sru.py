@@ -38,7 +38,9 @@ class SRU(keras.layers.Layer):
         forget = ops.sigmoid(forget + self.bias[0])
         cell = _linear_recurrence(forget, (1 - forget) * candidate)
         if not self.return_sequences:
-            cell, reset, skip = cell[:, -1], reset[:, -1], skip[:, -1]
+            cell, reset, skip = (
+                ops.squeeze(_cut(y, x.shape[1] - 1)[1], 1) for y in (cell, reset, skip)
+            )
         reset = ops.sigmoid(reset + self.bias[1])
         return reset * ops.tanh(cell) + (1 - reset) * skip
 
@@ -68,5 +70,11 @@ def _linear_recurrence(decay: Any, drive: Any) -> Any:
     even_decay, odd_decay = ops.split(ops.reshape(decay, pairs), 2, -1)
     even_drive, odd_drive = ops.split(ops.reshape(drive, pairs), 2, -1)
     odd = _linear_recurrence(odd_decay * even_decay, odd_decay * even_drive + odd_drive)
-    even = even_decay * ops.pad(odd[:, :-1], ((0, 0), (1, 0), (0, 0))) + even_drive
-    return ops.reshape(ops.concatenate([even, odd], -1), (-1, 2 * pairs[1], units))[:, :time]
+    even = even_decay * ops.pad(_cut(odd, pairs[1] - 1)[0], ((0, 0), (1, 0), (0, 0))) + even_drive
+    merged = ops.reshape(ops.concatenate([even, odd], -1), (-1, 2 * pairs[1], units))
+    return _cut(merged, time)[0] if time % 2 else merged
+
+
+def _cut(x: Any, step: int) -> Any:
+    """What comes before a time step, and the rest. A slice would have a far slower gradient."""
+    return ops.split(x, [step], axis=1)

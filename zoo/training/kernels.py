@@ -98,8 +98,25 @@ def _batch_norm(layer: layers.BatchNormalization, x: tf.Tensor, training: bool) 
     return tf.reshape(y, x.shape)
 
 
+def _narrow_convolution(layer: layers.Conv2D, x: tf.Tensor, _: bool) -> tf.Tensor | None:
+    """oneDNN works along the last spatial axis, so where that is short, time takes its place."""
+    _, time, channels, colours = x.shape
+    usual = (layer.strides, layer.groups, layer.data_format) == ((1, 1), 1, "channels_last")
+    if not (usual and channels < (16 if colours == 1 else 8) <= time):
+        return None
+    y = tf.nn.convolution(
+        tf.transpose(x, (0, 2, 1, 3)),
+        tf.transpose(layer.kernel, (1, 0, 2, 3)),
+        padding=layer.padding.upper(),
+        dilations=layer.dilation_rate[::-1],
+    )
+    y = tf.nn.bias_add(y, layer.bias.value) if layer.use_bias else y
+    return tf.transpose(layer.activation(y), (0, 2, 1, 3))
+
+
 _KERNELS: dict[type, Callable[..., tf.Tensor | None]] = {
     layers.LSTM: _recurrent,
     layers.GRU: _recurrent,
+    layers.Conv2D: _narrow_convolution,
     layers.BatchNormalization: _batch_norm,
 }
