@@ -1,11 +1,13 @@
 """What all commands share: the data options, and how a mistake is reported."""
 
 import argparse
+import inspect
 import sys
 from collections.abc import Callable
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from .console import note
+from .dataset import load
 from .errors import UserError
 
 
@@ -28,6 +30,13 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--window", type=int, metavar="N", help="samples in a window")
     group.add_argument("--step", type=int, metavar="N", help="samples from one window to the next")
+
+
+def split_options(options: dict[str, Any]) -> dict[str, Any]:
+    """The same options, with the keywords of `load` gathered under `data`."""
+    keywords = inspect.signature(load).parameters
+    data = {name: value for name, value in options.items() if name in keywords}
+    return {"data": data} | {name: value for name, value in options.items() if name not in keywords}
 
 
 def run_command(main: Callable[[], int]) -> NoReturn:

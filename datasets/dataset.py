@@ -13,7 +13,7 @@ from .cache import corpus_of
 from .catalog import Spec, find
 from .corpus import Corpus
 from .errors import UserError, require_positive, unknown
-from .protocols import Fold
+from .protocols import Fold, inner_folds
 from .windows import Index, Windows, cut
 
 
@@ -92,24 +92,18 @@ class Dataset:
         """One fold of the protocol, counted from 0."""
         if not 0 <= fold < len(self._folds):
             raise UserError(f"there is no fold {fold}: they run from 0 to {len(self._folds) - 1}.")
-        index, masks = self._index, self._folds[fold]
+        masks = self._folds[fold]
         for name, mask in masks._asdict().items():
             if not mask.any():
                 raise UserError(f"the source has no {name} windows. Pass more of the data set.")
-        mean, variance = self.corpus.moments(np.unique(index.segments[masks.train]))
-        fill = mean.astype(np.float32) if np.isnan(self.corpus.means).any() else None
-        train, validation, test = (
-            Windows(
-                self.corpus.samples,
-                index.starts[m],
-                self.window,
-                index.y[m],
-                index.subjects[m],
-                fill,
-            )
-            for m in masks
-        )
-        return Split(self.setting, fold, train, validation, test, mean, variance)
+        return self._split(fold, masks)
+
+    def inner_splits(self, count: int) -> list[Split]:
+        """Up to `count` subject folds of the first fold's training and validation data.
+
+        They have no test windows, and are for choosing between models.
+        """
+        return [self._split(0, masks) for masks in inner_folds(self._index, self._folds[0], count)]
 
     def splits(self) -> list[Split]:
         """Every fold of the protocol."""
@@ -135,6 +129,23 @@ class Dataset:
                 for name, part in parts.items()
             },
         }
+
+    def _split(self, fold: int, masks: Fold) -> Split:
+        index = self._index
+        mean, variance = self.corpus.moments(np.unique(index.segments[masks.train]))
+        fill = mean.astype(np.float32) if np.isnan(self.corpus.means).any() else None
+        train, validation, test = (
+            Windows(
+                self.corpus.samples,
+                index.starts[m],
+                self.window,
+                index.y[m],
+                index.subjects[m],
+                fill,
+            )
+            for m in masks
+        )
+        return Split(self.setting, fold, train, validation, test, mean, variance)
 
     @cached_property
     def _index(self) -> Index:

@@ -13,10 +13,13 @@ def unknown(kind: str, name: object, valid: Iterable[str]) -> UserError:
     return UserError(f"unknown {kind} {name!r}. Choose from: {', '.join(valid)}.")
 
 
-def require_positive(**options: int | None) -> None:
-    """Refuse any of these options that is given and is not a whole number above 0."""
+def require_positive(limit: int | None = None, /, **options: int | None) -> None:
+    """Refuse any of these options that is given and is not a whole number from 1 to `limit`."""
     for name, value in options.items():
-        if value is not None and not (isinstance(value, Integral) and value > 0):
+        if value is not None and not (
+            isinstance(value, Integral) and 0 < value <= (limit or value)
+        ):
+            bounds = f"from 1 to {limit:,}" if limit else "above 0"
             raise UserError(
-                f"--{name.replace('_', '-')} must be a whole number above 0, not {value!r}."
+                f"--{name.replace('_', '-')} must be a whole number {bounds}, not {value!r}."
             )

@@ -63,6 +63,15 @@ def random_folds(count: int, caveat: str) -> Protocol:
     return Protocol(divide, caveat=caveat)
 
 
+def inner_folds(index: Index, outer: Fold, count: int) -> list[Fold]:
+    """Every `count`th subject, in sorted order, validates. The outer test part is in none."""
+    known = outer.train | outer.validation
+    subjects = np.unique(index.subjects[known])
+    count = min(count, len(subjects))
+    held_out = (np.isin(index.subjects, subjects[first::count]) for first in range(count))
+    return [Fold(known & ~mask, known & mask, np.zeros_like(known)) for mask in held_out]
+
+
 def _subjects(index: Index, folds: int) -> list[Fold]:
     """A fifth of the subjects test and a fifth validate; more folds move along."""
     subjects, subject_of = _subjects_of(index)

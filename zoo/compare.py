@@ -2,10 +2,11 @@
 
 import json
 
-from .comparison import RECIPES, Comparison, report_failures
+from .comparison import RECIPES, Comparison
 from .datasets import list_datasets
-from .datasets.cli import Parser, add_data_options, run_command
+from .datasets.cli import Parser, add_data_options, run_command, split_options
 from .jobs.job import DTYPES
+from .jobs.runner import report_failures
 from .models.registry import list_models
 from .reports.formats import FORMATS, render
 
@@ -17,7 +18,7 @@ def main() -> int:
     add(
         "--models",
         metavar="A,B",
-        help=f"{', '.join(list_models())} or module:function (default: the baselines)",
+        help=f"{', '.join(list_models())} or FILE.json or module:function (default: the baselines)",
     )
     add("--width", metavar="1,0.25", help="multiples of the reference sizes (default: 1)")
     add(
@@ -41,7 +42,7 @@ def main() -> int:
     options = vars(parser.parse_args())
     style = options.pop("format")
 
-    result = Comparison.of(**options).run()
+    result = Comparison(**split_options(options)).run()
     if options["dry_run"]:
         print(json.dumps(result.plan.rows(), indent=2) if style == "json" else result.plan.table())
     else:

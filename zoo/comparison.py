@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import datasets
+from .datasets.cli import split_options
 from .datasets.console import note
 from .datasets.errors import UserError, require_positive, unknown
 from .jobs.job import DTYPES, Blueprint, Design, Job
-from .jobs.majority import answer_majority, majority_job
+from .jobs.majority import majority_record
 from .jobs.plan import Plan, inspect_designs
-from .jobs.runner import Failure, run_jobs, store, stored_record
+from .jobs.runner import Failure, report_failures, run_jobs
 from .jobs.workers import Workers, threads_per_job
 from .models.registry import BASELINES, MAJORITY, locate
-from .recipes import COMMON, QUICK_WIDTH, Recipe
+from .recipes import COMMON, QUICK_WIDTH, Recipe, recipe_name
 from .reports.tables import Table, build_tables, describe
 
 if TYPE_CHECKING:
@@ -52,12 +53,6 @@ class Comparison:
     jobs: int | None = None
     out: str | os.PathLike[str] = "runs"
 
-    @classmethod
-    def of(cls, **options: Any) -> "Comparison":
-        """Tell this class's options from the data's."""
-        own = {name: options.pop(name) for name in cls.__annotations__ if name in options}
-        return cls(data=options, **own)
-
     def run(self) -> Result:
         designs = self._designs()
         splits = datasets.load(**self.data).splits()
@@ -69,13 +64,10 @@ class Comparison:
                 f"that is {count:,} jobs, and the limit is {MAX_JOBS:,}. Ask for fewer seeds."
             )
         runs = [(split, seed) for split in splits for seed in range(self.seeds)]
-        records = []
-        if not self.dry_run:  # first, so that an unusable folder shows before any training
-            floors = [majority_job(split, seed) for split, seed in runs]
-            records = [
-                stored_record(job, out) or store(job, answer_majority(job.split), out)
-                for job in floors
-            ]
+        # These go first, so that an unusable folder shows before any training.
+        records = (
+            [] if self.dry_run else [majority_record(split, seed, out) for split, seed in runs]
+        )
 
         threads = threads_per_job(count)
         with Workers.for_plan(count, threads, self.jobs) as workers:
@@ -99,9 +91,8 @@ class Comparison:
 
     def _designs(self) -> list[Design]:
         """Checks every option, so that a mistake is answered before anything slow begins."""
-        require_positive(
-            epochs=self.epochs, batch_size=self.batch_size, seeds=self.seeds, jobs=self.jobs
-        )
+        require_positive(seeds=self.seeds, jobs=self.jobs)
+        COMMON.adjusted(epochs=self.epochs, batch_size=self.batch_size)
         if self.recipe not in RECIPES:
             raise unknown("recipe", self.recipe, RECIPES)
         if self.dtype not in DTYPES:
@@ -121,14 +112,12 @@ class Comparison:
             raise UserError(
                 f"{design.name} has no paper's recipe. Register one, or use --recipe common."
             )
-        labels = [
-            self.recipe,
-            self.quick and "quick",
-            self.epochs and f"{self.epochs} epoch{'s' * (self.epochs > 1)}",
-            self.batch_size and f"batch {self.batch_size}",
-        ]
-        adjusted = recipe.adjusted(quick=self.quick, epochs=self.epochs, batch_size=self.batch_size)
-        return adjusted, ", ".join(str(label) for label in labels if label)
+        changes: dict[str, Any] = {
+            "quick": self.quick,
+            "epochs": self.epochs,
+            "batch_size": self.batch_size,
+        }
+        return recipe.adjusted(**changes), recipe_name(self.recipe, **changes)
 
 
 def run_comparison(dataset: str, **options: Any) -> "pd.DataFrame":
@@ -139,18 +128,13 @@ def run_comparison(dataset: str, **options: Any) -> "pd.DataFrame":
     """
     import pandas as pd
 
-    comparison = Comparison.of(dataset=dataset, **options)
+    comparison = Comparison(**split_options({"dataset": dataset, **options}))
     result = comparison.run()
     report_failures(result.failures)
     rows = [row.fields() for table in result.tables for row in table.rows]
     frame = pd.DataFrame(result.plan.rows() if comparison.dry_run else rows)
     frame.attrs["failures"] = {failure.name: failure.cause for failure in result.failures}
     return frame
-
-
-def report_failures(failures: list[Failure]) -> None:
-    for failure in failures:
-        note(f"Failed: {failure.name}: {failure.cause}")
 
 
 def _items(value: object, option: str) -> list[str]:

@@ -3,6 +3,10 @@
 import math
 from dataclasses import dataclass, replace
 
+from .datasets.errors import require_positive
+
+MAX_EPOCHS = 100_000
+MAX_BATCH_SIZE = 10_000
 QUICK_WIDTH = 0.25
 QUICK_EPOCHS = 12
 QUICK_STEPS = 700
@@ -25,12 +29,20 @@ class Recipe:
     label_smoothing: float = 0.0
     keep: str = "best"  # the weights with the best validation weighted F1, or "last"
 
-    def adjusted(self, *, quick: bool, epochs: int | None, batch_size: int | None) -> "Recipe":
+    def adjusted(
+        self, *, quick: bool = False, epochs: int | None = None, batch_size: int | None = None
+    ) -> "Recipe":
         """Apply a user's options. A number of epochs that was asked for is never capped."""
+        require_positive(MAX_EPOCHS, epochs=epochs)
+        require_positive(MAX_BATCH_SIZE, batch_size=batch_size)
         recipe = replace(self, batch_size=batch_size or self.batch_size)
         if epochs:
             return replace(recipe, epochs=epochs, max_steps=None)
         return replace(recipe, epochs=QUICK_EPOCHS, max_steps=QUICK_STEPS) if quick else recipe
+
+    def steps(self, windows: int) -> int:
+        """The whole budget, given the training windows."""
+        return self.validation_steps(windows)[-1]
 
     def validation_steps(self, windows: int) -> list[int]:
         """The steps after which to validate, given the training windows. The last is the end."""
@@ -41,6 +53,19 @@ class Recipe:
             total = self.max_steps
             interval = min(epoch, math.ceil(total / MIN_VALIDATIONS))
         return [*range(interval, total, interval), total]
+
+
+def recipe_name(
+    base: str, *, quick: bool = False, epochs: int | None = None, batch_size: int | None = None
+) -> str:
+    """How tables name a recipe after `Recipe.adjusted`."""
+    labels = [
+        base,
+        quick and "quick",
+        epochs and f"{epochs} epoch{'s' * (epochs > 1)}",
+        batch_size and f"batch {batch_size}",
+    ]
+    return ", ".join(str(label) for label in labels if label)
 
 
 COMMON = Recipe(

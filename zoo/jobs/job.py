@@ -6,11 +6,13 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..datasets import Split
+from ..models.architecture import Architecture
 from ..models.registry import Model
 from ..recipes import Recipe
 from ..scoring import confusion_matrix
@@ -32,17 +34,24 @@ class Design:
     def name(self) -> str:
         return self.model if isinstance(self.model, str) else self.model.name
 
+    @property
+    def definition(self) -> dict[str, Any] | None:
+        build = getattr(self.model, "build", None)
+        return build.fields() if isinstance(build, Architecture) else None
+
     def __str__(self) -> str:
         return self.name if self.width == 1 else f"{self.name} x{self.width:g}"
 
 
 @dataclass(frozen=True)
 class Costs:
-    """Per window. `activations` counts the values that the layers write."""
+    """What one window costs."""
 
-    params: int
-    flops: int | None
-    activations: int
+    params: int = 0
+    flops: int | None = 0
+    mac: int = 0  # memory access cost: values read and written, weights included
+    ram: int = 0  # the most bytes of float32 activations that are needed at once
+    activations: int = 0  # values written
     uncosted: tuple[str, ...] = ()
 
 
@@ -78,7 +87,7 @@ class Job:
 
     @property
     def steps(self) -> int:
-        return self.recipe.validation_steps(len(self.split.train))[-1] if self.recipe else 0
+        return self.recipe.steps(len(self.split.train)) if self.recipe else 0
 
     def record_path(self, out: Path) -> Path:
         """Named by all that decides the result, so a record found there can stand for this job."""
@@ -118,6 +127,7 @@ class Job:
                 for subject, mask in masks.items()
             },
             software=_software(),
+            definition=self.design.definition,
         )
 
 

@@ -1,15 +1,19 @@
 """The floor under every table: always answer the commonest training class."""
 
+from pathlib import Path
+
 import numpy as np
 
 from ..datasets import Split
 from ..models.registry import MAJORITY
 from ..scoring import confusion_matrix, scores
+from ..storage.records import Record
 from .job import Blueprint, Costs, Design, Job, Outcome
+from .runner import store, stored_record
 
 
 def majority_job(split: Split, seed: int) -> Job:
-    return Job(Design(MAJORITY), Blueprint("", Costs(0, 0, 0)), split, seed, recipe=None)
+    return Job(Design(MAJORITY), Blueprint("", Costs()), split, seed, recipe=None)
 
 
 def answer_majority(split: Split) -> Outcome:
@@ -17,3 +21,8 @@ def answer_majority(split: Split) -> Outcome:
     true = split.validation.y
     confusion = confusion_matrix(true, np.full(len(true), answer), len(split.setting.classes))
     return Outcome(np.full(len(split.test), answer), scores(confusion).weighted_f1, [], 0.0, None)
+
+
+def majority_record(split: Split, seed: int, out: Path) -> Record:
+    job = majority_job(split, seed)
+    return stored_record(job, out) or store(job, answer_majority(split), out)

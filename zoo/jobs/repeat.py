@@ -5,7 +5,8 @@ from pathlib import Path
 
 from .. import datasets
 from ..datasets.errors import UserError
-from ..models.registry import MAJORITY, list_models, locate
+from ..models.architecture import Architecture
+from ..models.registry import MAJORITY, Model, list_models, locate
 from ..storage.records import Record, read_record
 from . import worker
 from .job import Design, Job
@@ -38,9 +39,15 @@ def rerun(
     if record.model == MAJORITY:
         return majority_job(split, record.seed).record(answer_majority(split))
 
-    if not model and record.model not in list_models():
+    if record.definition:
+        found: Model | str = Model(
+            record.model, Architecture.from_fields(record.definition, Path(path))
+        )
+    elif model or record.model in list_models():
+        found = locate(model or record.model)
+    else:
         raise UserError(f"{record.model!r} is not registered. If you trust it, pass it as `model`.")
-    design = Design(locate(model or record.model), record.width, record.dtype)
+    design = Design(found, record.width, record.dtype)
     with Workers.for_plan(1, record.threads, None) as workers:
         blueprint = workers.submit(worker.call, "inspect", design, split).result()
         if blueprint.architecture != record.architecture:

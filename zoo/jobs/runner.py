@@ -1,6 +1,8 @@
 """Running jobs: each one's record is written the moment that it finishes."""
 
+import math
 import tempfile
+import time
 from concurrent.futures import FIRST_COMPLETED, wait
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,6 +31,11 @@ class Failure:
         return cls(name, printable(f"{type(error).__name__}: {' '.join(lines)[:400]}"))
 
 
+def report_failures(failures: list[Failure]) -> None:
+    for failure in failures:
+        note(f"Failed: {failure.name}: {failure.cause}")
+
+
 def stored_record(job: Job, out: Path) -> Record | None:
     """The job's record, if it has been run. A damaged one counts as not run."""
     path = job.record_path(out)
@@ -48,9 +55,12 @@ def store(job: Job, outcome: Outcome, out: Path) -> Record:
 
 
 def run_jobs(
-    jobs: list[Job], forecasts: list[float], workers: Workers, out: Path
+    jobs: list[Job], forecasts: list[float], workers: Workers, out: Path, deadline: float = math.inf
 ) -> tuple[list[Record], list[Failure]]:
-    """Start the jobs in this order. One that fails does not stop the others."""
+    """Start the jobs in this order. One that fails does not stop the others.
+
+    Those unfinished at `deadline`, on the monotonic clock, are given up.
+    """
     records, failures = [], []
     with (
         tempfile.TemporaryDirectory(prefix="zoo-", ignore_cleanup_errors=True) as scratch,
@@ -60,7 +70,7 @@ def run_jobs(
         pending = {
             workers.submit(worker.call, "train", job, gauges[n]): n for n, job in enumerate(jobs)
         }
-        while pending:
+        while pending and time.monotonic() < deadline:
             for future in wait(pending, POLL_SECONDS, FIRST_COMPLETED).done:
                 number = pending.pop(future)
                 if error := future.exception():

@@ -90,6 +90,12 @@ class Workers(Executor):
     def submit(self, fn: Callable, /, *args: Any, **kwargs: Any) -> Future:
         return self._waiters.submit(self._run, fn, args, kwargs)
 
+    def interrupt(self) -> None:
+        """End the running jobs, whose futures then raise, and stay open for new ones."""
+        for lane, process in enumerate(self._processes):
+            self._processes[lane] = self._start(lane)
+            process.shutdown(kill_workers=True)
+
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = True) -> None:
         """Stop at once. Workers write nothing that lasts, so nothing is left half done."""
         self._closed = True

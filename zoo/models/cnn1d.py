@@ -1,7 +1,7 @@
 from keras import KerasTensor, layers
 
 from ..recipes import ADADELTA
-from .parts import as_image, fitting, pool_time, scaled
+from .parts import as_image, fitting, normalised, pool_time, scaled
 from .registry import register
 
 
@@ -15,7 +15,7 @@ def cnn1d(windows: KerasTensor, *, width: float) -> KerasTensor:
     """
     time = windows.shape[1]
     kernels = (11, 10, 6) if time >= 64 else (5, 5, 3) if time >= 30 else (3, 3, 3)
-    x = layers.BatchNormalization(momentum=0.9)(as_image(windows))
+    x = normalised(as_image(windows))
     for filters, kernel, pool in zip((50, 40, 30), kernels, (2, 3, None), strict=True):
         x = layers.Conv2D(scaled(filters, width), (fitting(kernel, x), 1), activation="relu")(x)
         if pool:

@@ -1,7 +1,7 @@
 from keras import KerasTensor, layers
 
 from ..recipes import SLOW_ADAM
-from .parts import fitting, scaled
+from .parts import fitting, normalised, scaled
 from .registry import register
 
 
@@ -16,7 +16,7 @@ def cnn_lstm_attention(windows: KerasTensor, *, width: float) -> KerasTensor:
     x = windows
     for filters, kernel in ((64, 5), (128, 3)):
         x = layers.Conv1D(scaled(filters, width), fitting(kernel, x))(x)
-        x = layers.ReLU()(layers.BatchNormalization(momentum=0.9)(x))
+        x = layers.ReLU()(normalised(x))
     # One mask for all steps, as the LSTM's own `dropout` has, but this keeps its fast kernels.
     x = layers.LSTM(scaled(32, width), return_sequences=True)(layers.SpatialDropout1D(0.25)(x))
     scores = layers.Dense(scaled(64, width), activation="tanh", use_bias=False)(x)

@@ -5,14 +5,15 @@ are not counted, nor are layers that only move or drop values.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import keras
-from keras import layers
+from keras import KerasTensor, layers
 
 from ..jobs.job import Costs
 from .sru import SRU
+from .standardise import StandardiseWindow
 
 Shape = tuple[int, ...]  # without the batch axis
 
@@ -24,44 +25,71 @@ class Call(NamedTuple):
     """One use of a layer."""
 
     layer: Any
-    inputs: list[Shape]
-    output: Shape
+    reads: list[KerasTensor]
+    writes: list[KerasTensor]
+
+    @property
+    def shape(self) -> Shape:
+        """Of the first input."""
+        return tuple(self.reads[0].shape[1:])
 
     @property
     def size(self) -> int:
-        return math.prod(self.output)
-
-    @property
-    def positions(self) -> int:
-        return math.prod(self.output[:-1])
+        """Of the first output."""
+        return _values(self.writes[:1])
 
 
-def count_costs(model: keras.Model) -> Costs:
-    """A layer that cannot be costed is named in `uncosted`, and then there is no FLOP count."""
-    flops, activations, uncosted = 0, 0, set()
-    for call in _calls(model):
-        if not isinstance(call.layer, _VIEWS):
-            activations += call.size
+def count_costs(model: keras.Model, *, mac_as_printed: bool = False) -> Costs:
+    """A layer that cannot be costed is named in `uncosted`, and then there is no FLOP count.
+
+    `mac_as_printed` follows the HARNAS paper's Eq. 14, which reads an input for every multiply.
+    """
+    calls = list(_calls(model))
+    flops, mac, activations, uncosted = 0, 0, 0, set()
+    for call in calls:
         try:
             flops += _flops(call)
         except KeyError:
             uncosted.add(type(call.layer).__name__)
-    return Costs(
-        model.count_params(), None if uncosted else flops, activations, tuple(sorted(uncosted))
-    )
+        if not isinstance(call.layer, _VIEWS):
+            reads = _values(call.reads)
+            if mac_as_printed and isinstance(call.layer, layers.Conv1D | layers.Conv2D):
+                reads *= math.prod(call.layer.kernel_size) * call.layer.filters
+            weights = sum(math.prod(weight.shape) for weight in getattr(call.layer, "weights", ()))
+            mac += reads + weights + _values(call.writes)
+            activations += _values(call.writes)
+    ram = 4 * _peak_values(calls)
+    flop_count = None if uncosted else flops
+    return Costs(model.count_params(), flop_count, mac, ram, activations, tuple(sorted(uncosted)))
+
+
+def _values(tensors: Iterable[KerasTensor]) -> int:
+    return sum(math.prod(tensor.shape[1:]) for tensor in tensors)
+
+
+def _peak_values(calls: list[Call]) -> int:
+    """Layers run in order, none in place, and a tensor is freed after its last reader."""
+    last_read = {id(tensor): step for step, call in enumerate(calls) for tensor in call.reads}
+    peak, live = 0, []
+    for step, call in enumerate(calls):
+        live = [tensor for tensor in live if last_read.get(id(tensor), 0) >= step]
+        peak = max(
+            peak, _values(live) + (0 if isinstance(call.layer, _VIEWS) else _values(call.writes))
+        )
+        live += call.writes
+    return peak
 
 
 def _calls(model: keras.Model) -> Iterator[Call]:
     """Every use of a layer between the model's inputs and its outputs, in order."""
+    if isinstance(model, keras.Sequential):
+        model = keras.Model(model.inputs, model.outputs)
     for depth in sorted(model._nodes_by_depth, reverse=True):  # Keras has no public form of this
         for node in model._nodes_by_depth[depth]:
-            if isinstance(node.operation, keras.Sequential):
-                yield from _calls(keras.Model(node.operation.inputs, node.operation.outputs))
-            elif isinstance(node.operation, keras.Function):
+            if isinstance(node.operation, keras.Sequential | keras.Function):
                 yield from _calls(node.operation)
             else:
-                inputs = [tuple(tensor.shape[1:]) for tensor in node.input_tensors]
-                yield Call(node.operation, inputs, tuple(node.outputs[0].shape[1:]))
+                yield Call(node.operation, node.input_tensors, node.outputs)
 
 
 def _flops(call: Call) -> int:
@@ -75,12 +103,13 @@ def _flops(call: Call) -> int:
 def _kernels(call: Call) -> int:
     """Each weight of each kernel is used once per output position."""
     kernels = (weight for weight in call.layer.weights if weight.name.endswith("kernel"))
-    return 2 * call.positions * sum(math.prod(kernel.shape) for kernel in kernels)
+    positions = call.size // call.writes[0].shape[-1]
+    return 2 * positions * sum(math.prod(kernel.shape) for kernel in kernels)
 
 
 def _recurrent(gates: int, per_unit: int) -> Callable[[Call], int]:
     def flops(call: Call) -> int:
-        (time, features), units = call.inputs[0], call.layer.units
+        (time, features), units = call.shape, call.layer.units
         return int(time * units * (2 * gates * (features + units) + per_unit))
 
     return flops
@@ -93,13 +122,13 @@ def _bidirectional(call: Call) -> int:
 
 def _sru(call: Call) -> int:
     """Two sigmoids, a tanh, and 8 operations to mix the gates."""
-    return int(call.inputs[0][0] * (2 * math.prod(call.layer.kernel.shape) + 21 * call.layer.units))
+    return int(call.shape[0] * (2 * math.prod(call.layer.kernel.shape) + 21 * call.layer.units))
 
 
 def _dot(call: Call) -> int:
     axes = call.layer.axes
     axis = axes if isinstance(axes, int) else axes[0]
-    return 2 * call.size * (0, *call.inputs[0])[axis]
+    return 2 * call.size * (0, *call.shape)[axis]
 
 
 def _pool(call: Call) -> int:
@@ -146,8 +175,8 @@ _FLOPS: dict[type, Callable[[Call], int]] = {
     **dict.fromkeys((*_VIEWS, *_MOVES, *_DROPS, layers.Activation), _per_value(0)),
     **dict.fromkeys(_LINEAR, _kernels),
     **dict.fromkeys(_POOLS, _pool),
-    **dict.fromkeys(_GLOBAL_POOLS, lambda call: math.prod(call.inputs[0])),
-    **dict.fromkeys(_MERGES, lambda call: call.size * (len(call.inputs) - 1)),
+    **dict.fromkeys(_GLOBAL_POOLS, lambda call: math.prod(call.shape)),
+    **dict.fromkeys(_MERGES, lambda call: call.size * (len(call.reads) - 1)),
     **dict.fromkeys((layers.BatchNormalization, layers.Normalization), _per_value(2)),
     layers.LayerNormalization: _per_value(7),
     layers.ReLU: _per_value(ACTIVATION_FLOPS["relu"]),
@@ -158,4 +187,5 @@ _FLOPS: dict[type, Callable[[Call], int]] = {
     layers.GRU: _recurrent(gates=3, per_unit=21),
     layers.Bidirectional: _bidirectional,
     SRU: _sru,
+    StandardiseWindow: _per_value(5),
 }

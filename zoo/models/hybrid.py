@@ -2,7 +2,7 @@ from keras import KerasTensor, layers
 
 from ..recipes import ADADELTA
 from .lstm import recurrent_top
-from .parts import as_image, as_sequence, fitting, pool_time, scaled
+from .parts import as_image, as_sequence, fitting, normalised, pool_time, scaled
 from .registry import register
 
 
@@ -13,6 +13,6 @@ def hybrid(windows: KerasTensor, *, width: float) -> KerasTensor:
     The authors': 50 filters with a kernel of 11, a pool of 2, 600 units twice, then 512.
     Our reading: plain sigmoid gates, and a softmax layer where the paper fits an SVM afterwards.
     """
-    x = layers.BatchNormalization(momentum=0.9)(as_image(windows))
+    x = normalised(as_image(windows))
     x = layers.Conv2D(scaled(50, width), (fitting(11, x), 1), activation="relu")(x)
     return recurrent_top(as_sequence(pool_time(x, 2)), width)

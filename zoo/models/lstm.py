@@ -1,7 +1,7 @@
 from keras import KerasTensor, layers
 
 from ..recipes import ADADELTA
-from .parts import as_image, as_sequence, scaled
+from .parts import as_image, as_sequence, normalised, scaled
 from .registry import register
 
 
@@ -12,7 +12,7 @@ def lstm(windows: KerasTensor, *, width: float) -> KerasTensor:
     The authors': one batch normalisation for the whole window, 600 units twice, then 512.
     Our reading: plain sigmoid gates, and a softmax layer where the paper fits an SVM afterwards.
     """
-    x = layers.BatchNormalization(momentum=0.9)(as_image(windows))
+    x = normalised(as_image(windows))
     return recurrent_top(as_sequence(x), width)
 
 

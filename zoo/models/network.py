@@ -1,6 +1,7 @@
 """From a builder to a whole network: input, scaling, features and classifier."""
 
 import math
+import os
 import re
 
 import keras
@@ -12,7 +13,7 @@ from .registry import Model, locate, resolve
 
 
 def create_model(
-    name: str,
+    name: str | os.PathLike[str],
     input_shape: tuple[int, int],
     num_classes: int | None = None,
     *,
@@ -21,6 +22,7 @@ def create_model(
 ) -> keras.Model:
     """Build an untrained network that maps (time, channels) windows to class probabilities.
 
+    `name` is a zoo name, the JSON file of a searched architecture, or `module:function`.
     `width` multiplies every layer's filters and units. With `include_top=False` the
     network returns its feature vector, and `num_classes` is not needed.
     """
@@ -30,7 +32,9 @@ def create_model(
         raise UserError(f"num_classes must be 2 or more, not {num_classes}.")
     if not 0 < width < math.inf:
         raise UserError(f"width must be above 0, not {width}.")
-    return assemble(resolve(locate(name)), input_shape, num_classes if include_top else None, width)
+    return assemble(
+        resolve(locate(os.fspath(name))), input_shape, num_classes if include_top else None, width
+    )
 
 
 def assemble(

@@ -27,3 +27,8 @@ def fitting(kernel: int, x: KerasTensor) -> int:
 def pool_time(maps: KerasTensor, size: int) -> KerasTensor:
     """Max-pool (time, channels, filters) along time."""
     return layers.MaxPooling2D((fitting(size, maps), 1))(maps)
+
+
+def normalised(x: KerasTensor) -> KerasTensor:
+    """Batch normalisation whose statistics settle within a short training."""
+    return layers.BatchNormalization(momentum=0.9)(x)

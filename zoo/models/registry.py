@@ -12,6 +12,7 @@ from typing import Any
 
 from ..datasets.errors import UserError, unknown
 from ..recipes import Recipe
+from .architecture import Architecture
 
 Builder = Callable[..., Any]
 
@@ -69,9 +70,11 @@ def locate(name: str) -> Model | str:
         return name
     if name in _registered:
         return _registered[name]
+    if name.lower().endswith(".json"):
+        return Model(Path(name).stem, Architecture.read(Path(name).expanduser()))
     module, _, function = name.partition(":")
     if not (function and all(part.isidentifier() for part in module.split("."))):
-        raise unknown("model", name, [*list_models(), "or your own as module:function"])
+        raise unknown("model", name, [*list_models(), "FILE.json", "module:function"])
     if find_spec(module.partition(".")[0]) is None:
         raise UserError(f"no module {module!r} for {name!r}. Run from its folder, or install it.")
     return name

@@ -1,6 +1,7 @@
 """The files that a leaderboard keeps beside its records."""
 
 from dataclasses import astuple, replace
+from functools import partial
 from pathlib import Path
 
 from ..storage.files import slug, write_atomically
@@ -35,7 +36,8 @@ def _stale_plots(tables: list[Table], folder: Path) -> dict[Path, Table]:
 
 def _stale_texts(tables: list[Table], folder: Path) -> dict[Path, bytes]:
     # These files depend on the records alone, not on which weights lie beside them.
-    tables = [Table(t.setting, [replace(row, model_file=None) for row in t.rows]) for t in tables]
+    no_files = partial(replace, model_file=None, architecture_file=None)
+    tables = [Table(table.setting, list(map(no_files, table.rows))) for table in tables]
     sections = (
         f"{markdown_table(t)}\n![Weighted F1 against parameters]({_plot_name(t)})\n" for t in tables
     )

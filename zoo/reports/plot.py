@@ -2,14 +2,37 @@
 
 import io
 import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .formats import markdown_table
 from .tables import Table, describe, short_hash
 from .text import printable
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 MARKERS = "osD^vP*X"
+
+
+@contextmanager
+def new_figure(width: float, height: float) -> Iterator["Figure"]:
+    """Saved inside this block, a figure's text stays text, and its bytes are the same each time."""
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    with matplotlib.rc_context({"svg.hashsalt": "zoo", "svg.fonttype": "none", "font.size": 9}):
+        yield Figure(figsize=(width, height))
+
+
+def svg_bytes(figure: "Figure", description: str | None = None) -> bytes:
+    output = io.BytesIO()
+    figure.savefig(
+        output, format="svg", metadata={"Date": None, "Creator": None, "Description": description}
+    )
+    return output.getvalue()
 
 
 def is_drawn(table: Table, path: Path) -> bool:
@@ -19,12 +42,7 @@ def is_drawn(table: Table, path: Path) -> bool:
 
 def draw(table: Table) -> bytes:
     """Each model's widths are joined, the Pareto front is drawn, and a reference row is a level."""
-    import matplotlib
-    from matplotlib.figure import Figure
-
-    # Text stays text, and the same table gives the same bytes.
-    with matplotlib.rc_context({"svg.hashsalt": "zoo", "svg.fonttype": "none", "font.size": 9}):
-        figure = Figure(figsize=(9, 4.8))
+    with new_figure(9, 4.8) as figure:
         axes = figure.add_axes(
             (0.08, 0.11, 0.6, 0.77), xlabel="parameters", ylabel="weighted F1 on test data"
         )
@@ -68,10 +86,7 @@ def draw(table: Table) -> bytes:
         )
         for label in legend.get_texts():
             label.set_parse_math(False)
-        output = io.BytesIO()
-        metadata = {"Date": None, "Creator": None, "Description": _stamp(table)}
-        figure.savefig(output, format="svg", metadata=metadata)
-    return output.getvalue()
+        return svg_bytes(figure, _stamp(table))
 
 
 def _stamp(table: Table) -> str:

@@ -34,14 +34,16 @@ class Row:
     runs: int
     recipe: str  # with whatever else sets this row apart; empty for a reference row
     pareto: bool = False
-    model_file: Path | None
+    model_file: Path | None = None
+    architecture_file: Path | None = None
 
     def fields(self) -> dict[str, Any]:
         """The row as JSON, CSV and data frames give it."""
         own = dict(vars(self))
         setting = own.pop("setting")
-        if model_file := own.pop("model_file"):
-            own["model_file"] = str(model_file.resolve())
+        for name in ("model_file", "architecture_file"):
+            if path := own.pop(name):
+                own[name] = str(path.resolve())
         return {
             "dataset": setting.dataset,
             "protocol": setting.protocol,
@@ -140,6 +142,7 @@ def _row(records: list[Record]) -> Row:
         runs=len(runs),
         recipe=", ".join(filter(None, labels)),
         model_file=first.model_file,
+        architecture_file=first.architecture_file,
     )
 
 

@@ -53,7 +53,7 @@ def load_model(path: str | os.PathLike[str]) -> "keras.Model":
     info = _read_info(Path(path))
     import keras
 
-    from ..models import sru  # noqa: F401  (registers the layer with Keras)
+    from ..models import sru, standardise  # noqa: F401  (registers the layers with Keras)
 
     try:
         model = keras.saving.load_model(path, compile=False, safe_mode=True)

@@ -13,7 +13,7 @@ from ..datasets.dataset import Setting
 from ..datasets.errors import UserError
 from ..recipes import Recipe
 from ..scoring import Scores, scores
-from .files import NewerFormatError, check_format, frozen, write_atomically
+from .files import NewerFormatError, check_format, frozen, slug, write_atomically
 
 FORMAT = 1
 SUFFIX = ".run.json"
@@ -50,6 +50,7 @@ class Record:
     history: list[Validation]
     confusions: dict[str, list[list[int]]]  # per test subject
     software: dict[str, str]
+    definition: dict[str, Any] | None  # of a searched architecture
     path: Path | None = field(default=None, compare=False)  # where it was read; not stored
 
     @property
@@ -59,6 +60,16 @@ class Record:
     @property
     def model_file(self) -> Path | None:
         return model_path(self.path) if self.path and model_path(self.path).exists() else None
+
+    @property
+    def architecture_file(self) -> Path | None:
+        """Where a search left this network's JSON file."""
+        path = (
+            self.path.with_name(f"{slug(self.model)}.json")
+            if self.path and self.definition
+            else None
+        )
+        return path if path and path.exists() else None
 
 
 def model_path(record_path: Path) -> Path:

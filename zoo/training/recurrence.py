@@ -132,7 +132,7 @@ def rows(x: tf.Tensor) -> tf.Tensor:
 
 
 def _scan(step: Step, state: Tensors, sequence: tf.Tensor, others: list, reverse: bool) -> list:
-    """Like `tf.scan`, but what one scan yields feeds another, as `others`, without being stacked."""
+    """Like `tf.scan`, but what one scan yields feeds another, as `others`, unstacked."""
     steps = sequence.shape[0]
     shapes = [sequence.shape[1:], *(other.element_shape for other in others)]
     specs = [tf.TensorSpec(shape, sequence.dtype) for shape in shapes]

@@ -24,19 +24,22 @@ def inspect(design: Design, split: Split) -> Blueprint:
     return Blueprint(fingerprint(network), count_costs(network), model.recipe)
 
 
-def train(job: Job, report: Callable[[float], None] = lambda share: None) -> Outcome:
+def train(job: Job, report: Callable[[float], None] | None = None) -> Outcome:
     """Train one network. The test windows are read once, after the weights are final."""
-    assert job.recipe
     began = time.perf_counter()
-    design, split = job.design, job.split
-    _start_afresh(design.dtype, job.seed)
-    classes, scaling = len(split.setting.classes), (split.mean, split.variance)
-    network = assemble(resolve(design.model), split.input_shape, classes, design.width, scaling)
-    trainer = Trainer(network, job.recipe, split.train, split.validation)
+    network, trainer = _prepare(job)
     history, kept = trainer.fit(job.seed, report)
     seconds = time.perf_counter() - began
-    saved = model_bytes(network, ModelInfo.of(split.setting))
-    return Outcome(trainer.classify(split.test), kept.weighted_f1, history, seconds, saved)
+    saved = model_bytes(network, ModelInfo.of(job.split.setting))
+    return Outcome(trainer.classify(job.split.test), kept.weighted_f1, history, seconds, saved)
+
+
+def trial(job: Job) -> tuple[float, float]:
+    """Train one network and keep only its last validation F1, and the seconds that it took."""
+    began = time.perf_counter()
+    _, trainer = _prepare(job)
+    _, last = trainer.fit(job.seed, at_end_only=True)
+    return last.weighted_f1, time.perf_counter() - began
 
 
 def matmul_rate() -> float:
@@ -53,6 +56,15 @@ def matmul_rate() -> float:
 
 def gpu_count() -> int:
     return len(tf.config.list_physical_devices("GPU"))
+
+
+def _prepare(job: Job) -> tuple[keras.Model, Trainer]:
+    assert job.recipe
+    design, split = job.design, job.split
+    _start_afresh(design.dtype, job.seed)
+    classes, scaling = len(split.setting.classes), (split.mean, split.variance)
+    network = assemble(resolve(design.model), split.input_shape, classes, design.width, scaling)
+    return network, Trainer(network, job.recipe, split.train, split.validation)
 
 
 def _start_afresh(dtype: str, seed: int) -> None:

@@ -46,13 +46,13 @@ class Trainer:
         self._batches_a_call = max(1, CALL_BYTES // batch_bytes)
 
     def fit(
-        self, seed: int, report: Callable[[float], None]
+        self, seed: int, report: Callable[[float], None] | None = None, *, at_end_only: bool = False
     ) -> tuple[list[Validation], Validation]:
         """Train, reporting the share that is done. Return every validation, and the one kept."""
         batches = shuffled_batches(len(self._train), self._recipe.batch_size, seed)
         history: list[Validation] = []
         step, pace = 0, 1
-        for stop in self._stops:
+        for stop in self._stops[-1:] if at_end_only else self._stops:
             start, loss = step, 0.0
             while step < stop:
                 indices = np.array(
@@ -64,7 +64,8 @@ class Trainer:
                 step += len(indices)
                 if not math.isfinite(loss):
                     raise DivergedError(f"the loss turned NaN by step {step}")
-                report(step / self._stops[-1])
+                if report:
+                    report(step / self._stops[-1])
             history.append(Validation(step, round(loss / (stop - start), 6), self._validate()))
             kept = history[-1]
             if self._recipe.keep == "best":
