@@ -21,8 +21,8 @@ train, validation = (
     (part.x, keras.utils.to_categorical(part.y, classes))
     for part in (split.train, split.validation)
 )
-recipe = COMMON.adjusted(quick=False, epochs=int(epochs), batch_size=None)
-steps = recipe.validation_steps(len(split.train))[-1]
+recipe = COMMON.adjusted(epochs=int(epochs))
+steps = recipe.steps(len(split.train))
 
 for name in models.split(","):
     for width in map(float, widths.split(",")):

@@ -70,3 +70,34 @@ def test_installed_it_runs_elsewhere_beside_another_datasets(route, tmp_path, mo
     )
     options = ["--dataset", "watch", "--models", "dilated-sru", "--width", 0.05, "--epochs", 1]
     assert set(rows("compare", *options, cwd=elsewhere)) == {"dilated-sru", "majority"}
+
+
+def test_the_papers_space_is_searched_and_its_pick_transfers(real_data, tmp_path):
+    search = [
+        "--space",
+        "harnas",
+        "--objectives",
+        "error,flops,mac",
+        "--population",
+        3,
+        "--generations",
+        2,
+    ]
+    data = ["--dataset", "watch", "--window", 12, "--step", 400]
+    table = rows("search", *data, *search, "--epochs", 1, "--out", tmp_path, timeout=3600)
+    pick = max(
+        (row for row in table.values() if row["params"]), key=lambda row: row["validation_f1"]
+    )
+    data = ["--dataset", "unimib-shar", "--source", real_data / "unimib-shar-4-subjects.zip"]
+    options = [
+        "--models",
+        pick["architecture_file"],
+        "--width",
+        0.25,
+        "--epochs",
+        4,
+        "--out",
+        tmp_path,
+    ]
+    moved = rows("compare", *data, *options, timeout=3600)
+    assert moved[pick["model"]]["validation_f1"] > moved["majority"]["validation_f1"]

@@ -1,0 +1,43 @@
+"""Architectures as genomes: four genes for each node, then one for each searched setting."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ..models.architecture import SPACES, Architecture
+from .strategies import Gene, Genome
+
+
+class Encoding:
+    def __init__(self, space: str, nodes: int) -> None:
+        self.space, self.nodes = space, nodes
+        rules = SPACES[space]
+        self.choices: dict[str, Sequence[Any]] = {}
+        for state in range(2, nodes + 2):
+            for branch in "ab":
+                self.choices[f"node{state}{branch}_operation"] = rules.operations
+                self.choices[f"node{state}{branch}_input"] = range(state)
+        self.choices |= {n: c for n, c in rules.settings.items() if n not in rules.unsearched}
+
+    @property
+    def genes(self) -> list[Gene]:
+        """Sizes are ordered; names and the states that a branch reads are not."""
+        return [
+            Gene(len(choices), isinstance(choices, tuple) and isinstance(choices[0], int))
+            for choices in self.choices.values()
+        ]
+
+    def decode(self, genome: Genome) -> Architecture:
+        return self.architecture(
+            {n: c[gene] for (n, c), gene in zip(self.choices.items(), genome, strict=True)}
+        )
+
+    def architecture(self, values: dict[str, Any]) -> Architecture:
+        """From a value for each of `choices`. Equivalent cells come out the same."""
+        cell = tuple(
+            tuple((values[f"node{s}{b}_operation"], values[f"node{s}{b}_input"]) for b in "ab")
+            for s in range(2, self.nodes + 2)
+        )
+        settings = {
+            n: values.get(n, choices[0]) for n, choices in SPACES[self.space].settings.items()
+        }
+        return Architecture(self.space, cell, settings).canonical()

@@ -1,0 +1,128 @@
+"""The search proper: generations of candidates, raced over subject folds of the training data."""
+
+import time
+from collections.abc import Callable
+from itertools import count, islice
+from statistics import fmean
+
+from ..datasets import Split
+from ..datasets.console import note
+from ..datasets.errors import UserError
+from ..jobs import worker
+from ..jobs.job import Design, Job
+from ..jobs.workers import Workers
+from ..models.registry import Model
+from .encoding import Encoding
+from .journal import Candidate, Journal, front
+from .strategies import STRATEGIES, Genome
+from .trials import Chain, run_chains
+
+SEARCH_FOLDS = 3
+SEARCH_STEPS = 600
+# A candidate stops once it trails one that costs no more by this much F1 on the same folds.
+HOPELESS_GAP = 0.015
+
+
+class Exploration:
+    def __init__(
+        self, journal: Journal, splits: list[Split], workers: Workers, deadline: Callable[[], float]
+    ) -> None:
+        self._journal, self._brief = journal, journal.brief
+        self._splits, self._workers, self._deadline = splits, workers, deadline
+        self._encoding = Encoding(self._brief.space, self._brief.nodes)
+        genes = self._encoding.genes
+        self._strategy = STRATEGIES[self._brief.strategy](
+            genes, self._brief.population, self._brief.seed
+        )
+
+    def run(self, generations: int | None) -> list[Candidate]:
+        """Go on from the journal until the generations or the time are used up."""
+        explored: list[Candidate] = []
+        for number in islice(count(), generations):
+            candidates = self._journal.generation(number) or self._propose(number)
+            rivals = [candidate for candidate in explored if candidate.status == "complete"]
+            explored += candidates
+            waiting = [candidate for candidate in candidates if candidate.status == "waiting"]
+            # Cheapest first for an early result; later dearest first, so no worker ends up idle.
+            waiting.sort(key=lambda candidate: candidate.costs.mac, reverse=number > 0)
+            chains = (self._race(candidate, rivals) for candidate in waiting)
+            if not candidates or not run_chains(
+                chains, self._workers, self._journal.save, self._deadline
+            ):
+                break
+            points = [candidate.point(self._brief.objectives) for candidate in candidates]
+            self._strategy.tell([candidate.genome for candidate in candidates], points)
+            if waiting:
+                self._show(number, explored)
+        return [candidate for candidate in explored if candidate.status != "waiting"]
+
+    def _propose(self, number: int) -> list[Candidate]:
+        """A generation of networks that are new and within the limits; none if time runs out."""
+        brief, known = self._brief, self._journal.candidates
+        # Different cells can still give one network, as strides give way on short windows.
+        seen = {name for c in known for name in (c.architecture.name, c.fingerprint)}
+        accepted: list[Candidate] = []
+        too_large = 0
+
+        def accept(genome: Genome) -> bool:
+            nonlocal too_large
+            architecture = self._encoding.decode(genome)
+            if architecture.name in seen or time.monotonic() >= self._deadline():
+                return False
+            design = Design(Model(architecture.space, architecture))  # so the name is no difference
+            built = self._workers.submit(worker.call, "inspect", design, self._splits[0]).result()
+            limits = ((built.costs.params, brief.max_params), (built.costs.flops, brief.max_flops))
+            fits = all(limit is None or cost <= limit for cost, limit in limits)
+            is_new = built.architecture not in seen
+            seen.update((architecture.name, built.architecture))
+            too_large += not fits
+            if fits and is_new:
+                accepted.append(
+                    Candidate(
+                        generation=number,
+                        genome=genome,
+                        architecture=architecture,
+                        fingerprint=built.architecture,
+                        costs=built.costs,
+                    )
+                )
+            return fits and is_new
+
+        genomes = list(self._strategy.ask(accept))
+        if time.monotonic() >= self._deadline():
+            return []
+        if not genomes and not known:
+            raise UserError(
+                f"none of {too_large} networks fits the limits. Raise --max-params or --max-flops."
+            )
+        known += accepted
+        return accepted
+
+    def _race(self, candidate: Candidate, rivals: list[Candidate]) -> Chain:
+        """Rivals come from earlier generations alone, so the order of finishing decides nothing."""
+        own = candidate.point(self._brief.objectives)[1:]
+        cheaper = [
+            r for r in rivals if all(map(float.__le__, r.point(self._brief.objectives)[1:], own))
+        ]
+        scores = candidate.scores
+        for split in self._splits[len(scores) :]:
+            if scores and cheaper:
+                best = max(cheaper, key=lambda rival: rival.f1)
+                gap = fmean(best.scores[: len(scores)]) - fmean(scores)
+                if gap > HOPELESS_GAP:
+                    candidate.status, candidate.f1 = "stopped", max(0.0, best.f1 - gap)
+                    return
+            result = yield Job(
+                candidate.design, candidate.blueprint, split, self._brief.seed, self._brief.recipe
+            )
+            if result is None:
+                candidate.status = "failed"
+                return
+            scores.append(result[0])
+            candidate.seconds += result[1]
+        candidate.status, candidate.f1 = "complete", fmean(scores)
+
+    def _show(self, number: int, explored: list[Candidate]) -> None:
+        best = front(explored, self._brief.objectives)
+        points = ", ".join(f"{c.f1:.3f} at {c.costs.params:,}" for c in best)
+        note(f"Generation {number + 1}, {len(explored)} candidates. F1 at parameters: {points}")

@@ -1,0 +1,67 @@
+"""From the search's noisy scores to a few networks that are worth testing."""
+
+from dataclasses import dataclass
+from itertools import accumulate
+from statistics import fmean
+
+import numpy as np
+
+from ..datasets import Split
+from ..jobs.job import Job
+from ..recipes import Recipe
+from .journal import Brief, Candidate
+from .pareto import best_first
+from .trials import Chain
+
+FINALISTS = 8
+CONFIRMATION_FOLDS = 5
+# However small it is, a candidate this far below the best F1 is no finalist.
+CONTENDER_GAP = 0.05
+SAFETY = 1.25  # on forecasts of time
+
+
+@dataclass(frozen=True)
+class Finals:
+    """Finalists are trained in full on further subject folds, with a seed of their own."""
+
+    brief: Brief
+    recipe: Recipe
+    splits: list[Split]
+    search_steps: int  # that a complete candidate's `seconds` paid for
+    final_steps: int
+    workers: int
+
+    def contenders(self, candidates: list[Candidate]) -> list[Candidate]:
+        """The most accurate candidate, and then the best fronts, well spread."""
+        complete = [candidate for candidate in candidates if candidate.status == "complete"]
+        if not complete:
+            return []
+        best = max(complete, key=lambda c: (c.f1, -c.costs.params))
+        near = [c for c in complete if c.f1 >= best.f1 - CONTENDER_GAP]
+        order = best_first(np.array([candidate.point(self.brief.objectives) for candidate in near]))
+        return [best, *(near[n] for n in order if near[n] is not best)][:FINALISTS]
+
+    def training_seconds(self, candidate: Candidate) -> float:
+        return SAFETY * candidate.seconds * max(1 / 2, self.final_steps / self.search_steps)
+
+    def seconds(self, finalists: list[Candidate]) -> list[float]:
+        """The time to confirm and then train the first finalist, the first two, and so on."""
+        trainings = (1 + len(self.splits) - len(c.confirmations) for c in finalists)
+        work = (n * self.training_seconds(c) for n, c in zip(trainings, finalists, strict=True))
+        return [total / self.workers for total in accumulate(work)]
+
+    def confirm(self, candidate: Candidate) -> Chain:
+        for split in self.splits[len(candidate.confirmations) :]:
+            result = yield Job(
+                candidate.design, candidate.blueprint, split, self.brief.seed + 1, self.recipe
+            )
+            candidate.confirmations.append(result[0] if result else 0.0)
+
+    def is_confirmed(self, candidate: Candidate) -> bool:
+        return len(candidate.confirmations) == len(self.splits)
+
+    def describe(self, candidate: Candidate) -> str:
+        scores = f"{candidate.f1:.3f} in the search"
+        if self.is_confirmed(candidate):
+            scores += f", {fmean(candidate.confirmations):.3f} on {len(self.splits)} further folds"
+        return f"{candidate.architecture.name}: {candidate.costs.params:,} parameters, F1 {scores}"
