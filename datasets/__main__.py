@@ -12,9 +12,8 @@ from .dataset import load
 
 def main() -> int:
     parser = Parser(prog="python -m zoo.datasets", description=__doc__)
-    parser.add_argument("dataset", nargs="?", metavar="NAME", help=", ".join(list_datasets()))
     parser.add_argument("--format", choices=("table", "json"), default="table")
-    add_data_options(parser)
+    add_data_options(parser, "dataset", nargs="?")
     options = vars(parser.parse_args())
     as_json = options.pop("format") == "json"
     if options["dataset"]:

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 from typing import Any, NoReturn
 
+from .catalog import list_datasets
 from .console import note
 from .dataset import load
 from .errors import UserError
@@ -16,9 +17,10 @@ class Parser(argparse.ArgumentParser):
         raise UserError(f"{message}. See --help.")
 
 
-def add_data_options(parser: argparse.ArgumentParser) -> None:
-    """The companions of `--dataset`, named as the keywords of `load`."""
+def add_data_options(parser: argparse.ArgumentParser, name: str, **how: Any) -> None:
+    """The data set, as the option or argument `name`, and the other keywords of `load`."""
     group = parser.add_argument_group("data")
+    group.add_argument(name, metavar="NAME", help=", ".join(list_datasets()), **how)
     group.add_argument(
         "--source", metavar="PATH|URL", help="your own copy: a zip, a folder or a URL"
     )

@@ -46,9 +46,8 @@ class Exploration:
             # Cheapest first for an early result; later dearest first, so no worker ends up idle.
             waiting.sort(key=lambda candidate: candidate.costs.mac, reverse=number > 0)
             chains = (self._race(candidate, rivals) for candidate in waiting)
-            if not candidates or not run_chains(
-                chains, self._workers, self._journal.save, self._deadline
-            ):
+            in_time = run_chains(chains, self._workers, self._journal.save, self._deadline)
+            if not (candidates and in_time):
                 break
             points = [candidate.point(self._brief.objectives) for candidate in candidates]
             self._strategy.tell([candidate.genome for candidate in candidates], points)
@@ -100,10 +99,8 @@ class Exploration:
 
     def _race(self, candidate: Candidate, rivals: list[Candidate]) -> Chain:
         """Rivals come from earlier generations alone, so the order of finishing decides nothing."""
-        own = candidate.point(self._brief.objectives)[1:]
-        cheaper = [
-            r for r in rivals if all(map(float.__le__, r.point(self._brief.objectives)[1:], own))
-        ]
+        limits = {name: getattr(candidate.costs, name) for name in self._brief.objectives[1:]}
+        cheaper = [r for r in rivals if all(getattr(r.costs, n) <= limits[n] for n in limits)]
         scores = candidate.scores
         for split in self._splits[len(scores) :]:
             if scores and cheaper:

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 from ..datasets.dataset import Setting
-from ..datasets.errors import UserError
-from ..jobs.job import Blueprint, Costs, Design
+from ..jobs.job import Design
 from ..models.architecture import Architecture
+from ..models.blueprint import Blueprint, Costs
 from ..models.registry import Model
 from ..recipes import Recipe
-from ..storage.files import NewerFormatError, check_format, frozen, slug, write_atomically
+from ..storage.files import frozen, reading, slug, write_atomically
 from .pareto import ranks
 from .strategies import Genome
 
@@ -107,9 +107,7 @@ class Journal:
 
     @classmethod
     def read(cls, path: Path) -> "Journal":
-        try:
-            stored = json.loads(path.read_bytes())
-            check_format(path, stored["format"], FORMAT)
+        with reading(path, "search record", FORMAT) as stored:
             brief = frozen(stored["brief"])
             brief |= {
                 "setting": Setting(**frozen(brief["setting"])),
@@ -118,12 +116,6 @@ class Journal:
             return cls(
                 path, Brief(**brief), [_candidate(fields, path) for fields in stored["candidates"]]
             )
-        except NewerFormatError:
-            raise
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise UserError(
-                f"the search record {path} is damaged ({error}). Delete it to start again."
-            ) from error
 
     def save(self) -> None:
         lines = ",\n".join(

@@ -100,7 +100,7 @@ class Search:
             plan = Plan.of((Job(*pair, split, 0, recipe, name) for pair in built), workers, out)
             trained, failed = run_jobs(plan.jobs, plan.forecasts, workers, out, end - 2)
         if late := len(plan.jobs) - len(trained) - len(failed):
-            note(f"Time ran out before {late} of the finalists had trained. Run the command again.")
+            failed.append(Failure(f"{late} of the finalists", "time ran out. Raise --minutes."))
         return build_tables([floor, *plan.recorded, *trained]), failures + failed
 
     def _checked_objectives(self) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from ..datasets.cli import Parser, run_command
 from ..datasets.console import note
 from ..datasets.errors import UserError
 from ..reports.plot import new_figure, svg_bytes
+from ..reports.tables import short_hash
 from ..reports.text import markdown
 from ..storage.files import slug, write_atomically
 from .journal import OBJECTIVES, SUFFIX, Journal, front
@@ -183,7 +184,7 @@ def main() -> int:
     for title, journals in groups.items():
         page.append(f"## {markdown(title)}")
         for heading, table, plot in sections(journals):
-            name = f"{slug(title)}-{slug(heading)}.svg"
+            name = f"{slug(heading)}-{short_hash((title, heading))}.svg"
             write_atomically(folder / "studies" / name, plot)
             page.append(f"### {markdown(heading)}")
             if table is not None:

@@ -13,7 +13,7 @@ from zoo.search.exploration import Exploration
 from zoo.search.journal import Journal
 
 import zoo
-from zoo.jobs.job import Costs
+from zoo.models.blueprint import Costs
 from zoo.storage.records import read_records
 
 DATA = ["--dataset", "watch", "--window", 16, "--step", 200]

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..models.blueprint import Blueprint
 from . import datasets
 from .datasets.cli import split_options
 from .datasets.console import note
 from .datasets.errors import UserError, require_positive, unknown
-from .jobs.job import DTYPES, Blueprint, Design, Job
+from .jobs.job import DTYPES, Design, Job
 from .jobs.majority import majority_record
 from .jobs.plan import Plan, inspect_designs
 from .jobs.runner import Failure, report_failures, run_jobs

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from ..datasets import Split
 from ..models.architecture import Architecture
+from ..models.blueprint import Blueprint
 from ..models.registry import Model
 from ..recipes import Recipe
 from ..scoring import confusion_matrix
@@ -41,27 +42,6 @@ class Design:
 
     def __str__(self) -> str:
         return self.name if self.width == 1 else f"{self.name} x{self.width:g}"
-
-
-@dataclass(frozen=True)
-class Costs:
-    """What one window costs."""
-
-    params: int = 0
-    flops: int | None = 0
-    mac: int = 0  # memory access cost: values read and written, weights included
-    ram: int = 0  # the most bytes of float32 activations that are needed at once
-    activations: int = 0  # values written
-    uncosted: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Blueprint:
-    """What building a design tells about it."""
-
-    architecture: str
-    costs: Costs
-    paper_recipe: Recipe | None = None
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,11 @@ from pathlib import Path
 import numpy as np
 
 from ..datasets import Split
+from ..models.blueprint import Blueprint, Costs
 from ..models.registry import MAJORITY
 from ..scoring import confusion_matrix, scores
 from ..storage.records import Record
-from .job import Blueprint, Costs, Design, Job, Outcome
+from .job import Design, Job, Outcome
 from .runner import store, stored_record
 
 

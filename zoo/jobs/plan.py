@@ -9,10 +9,11 @@ from tabulate import tabulate
 from ..datasets import Split
 from ..datasets.console import note
 from ..datasets.errors import UserError
+from ..models.blueprint import Blueprint
 from ..reports.text import duration, magnitude
 from ..storage.records import Record
 from . import worker
-from .job import Blueprint, Design, Job
+from .job import Design, Job
 from .progress import job_label
 from .runner import Failure, stored_record
 from .schedule import estimate_seconds, finish_time, start_order

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import keras
 from keras import KerasTensor, layers
 
-from ..jobs.job import Costs
+from .blueprint import Costs
 from .sru import SRU
 from .standardise import StandardiseWindow
 

@@ -1,8 +1,11 @@
 """Rules for every file that the zoo writes."""
 
+import json
 import os
 import re
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -44,3 +47,17 @@ def check_format(path: Path, found: int, known: int) -> None:
         raise NewerFormatError(
             f"{path} has format {found}, and this release reads {known}. Upgrade keras-har-zoo."
         )
+
+
+@contextmanager
+def reading(path: Path, kind: str, known_format: int) -> Iterator[dict[str, Any]]:
+    """The fields of a stored JSON file. If the block cannot use them, the file is damaged."""
+    try:
+        fields = json.loads(path.read_bytes())
+        check_format(path, fields.pop("format"), known_format)
+        yield fields
+    except NewerFormatError:
+        raise
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise UserError(f"the {kind} {path} is damaged ({cause}). Restore or delete it.") from error

@@ -13,7 +13,7 @@ from ..datasets.dataset import Setting
 from ..datasets.errors import UserError
 from ..recipes import Recipe
 from ..scoring import Scores, scores
-from .files import NewerFormatError, check_format, frozen, slug, write_atomically
+from .files import frozen, reading, slug, write_atomically
 
 FORMAT = 1
 SUFFIX = ".run.json"
@@ -87,16 +87,8 @@ def write_record(path: Path, record: Record, model: bytes | None) -> None:
 
 
 def read_record(path: Path) -> Record:
-    try:
-        fields = json.loads(path.read_bytes())
-        check_format(path, fields.pop("format"), FORMAT)
+    with reading(path, "record", FORMAT) as fields:
         return _parsed(fields, path)
-    except NewerFormatError:
-        raise
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise UserError(
-            f"the record {path} is damaged ({type(error).__name__}: {error})."
-        ) from error
 
 
 def read_records(folder: Path) -> Iterator[Record]:

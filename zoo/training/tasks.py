@@ -7,7 +7,8 @@ import keras
 import tensorflow as tf
 
 from ..datasets import Split
-from ..jobs.job import Blueprint, Design, Job, Outcome
+from ..jobs.job import Design, Job, Outcome
+from ..models.blueprint import Blueprint
 from ..models.costs import count_costs
 from ..models.fingerprint import fingerprint
 from ..models.network import assemble

@@ -1,0 +1,23 @@
+"""What the commands that train have in common: their options, and how they end."""
+
+from .datasets.cli import Parser, add_data_options
+from .jobs.runner import Failure, report_failures
+from .reports.formats import FORMATS
+
+
+def training_parser(command: str, description: str | None) -> Parser:
+    parser = Parser(prog=f"python -m zoo.{command}", description=description)
+    add_data_options(parser, "--dataset", required=True)
+    add = parser.add_argument_group("running").add_argument
+    add("--epochs", type=int, metavar="N", help="train exactly this long, with no cap on steps")
+    add("--jobs", type=int, metavar="N", help="trainings at a time (default: one per core or GPU)")
+    add("--out", default="runs", metavar="DIR", help="where records and models go (default: runs)")
+    add("--format", choices=FORMATS, default="table")
+    return parser
+
+
+def finish(output: str, failures: list[Failure]) -> int:
+    """Print the result and then what failed, and return the exit status."""
+    print(output.rstrip("\n"), flush=True)
+    report_failures(failures)
+    return 1 if failures else 0
