@@ -1,4 +1,4 @@
-"""Time `python -m zoo.compare` beside the stock way. About 20 minutes on 2 cores.
+"""Time `python -m zoo.compare` beside the stock way. About 25 minutes on 2 cores.
 
 Usage: python benchmarks/training.py [WORD ...]    (only the cases that hold one of the words)
 """

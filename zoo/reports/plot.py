@@ -44,11 +44,12 @@ def draw(table: Table) -> bytes:
     """Each model's widths are joined, the Pareto front is drawn, and a reference row is a level."""
     with new_figure(9, 4.8) as figure:
         axes = figure.add_axes(
-            (0.08, 0.11, 0.6, 0.77), xlabel="parameters", ylabel="weighted F1 on test data"
+            (0.1, 0.11, 0.6, 0.77), xlabel="parameters", ylabel="weighted F1 on test data"
         )
         rows = sorted((row for row in table.rows if row.params), key=lambda row: row.params)
         front = [row for row in rows if row.pareto]
-        xs, ys = [row.params for row in front], [row.weighted_f1 for row in front]
+        xs = [row.params for row in front + rows[-1:]] if front else []  # on to the largest model
+        ys = [row.weighted_f1 for row in front + front[-1:]]
         lines: dict[str, Any] = {
             "Pareto front": axes.step(xs, ys, where="post", color="0.75", linewidth=3, zorder=1)[0]
         }
@@ -75,13 +76,13 @@ def draw(table: Table) -> bytes:
         axes.grid(alpha=0.3)
         recipe = f"; recipe {rows[0].recipe}" if rows and not several_recipes else ""
         title = textwrap.fill(printable(describe(table.setting) + recipe), 120)
-        figure.text(0.08, 0.9, title, va="bottom", parse_math=False)
+        figure.text(0.1, 0.9, title, va="bottom", parse_math=False)
         labels = [printable(label) for label in lines]
         legend = figure.legend(
             list(lines.values()),
             labels,
             loc="upper left",
-            bbox_to_anchor=(0.69, 0.89),
+            bbox_to_anchor=(0.71, 0.89),
             frameon=False,
         )
         for label in legend.get_texts():
