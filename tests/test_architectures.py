@@ -137,6 +137,7 @@ def test_standardising_a_window_loses_nothing():
     ("change", "cause"),
     [
         ({"format": 2}, "has format 2"),
+        ({"format": "1"}, "its format is '1', not a whole number"),
         ({"space": "os"}, "space is 'os', not one of compact, harnas"),
         ({"filters": 10**9}, "filters is 1000000000"),
         ({"filtres": 40}, "a field is 'filtres'"),
@@ -154,7 +155,8 @@ def test_a_wrong_file_is_refused_with_its_cause(tmp_path, change, cause):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_retyped_file_is_the_same_architecture(tmp_path, encoding):
-    text = REFERENCE.text().replace("conv", "Conv").replace("40", "40.0").replace("\n", "\r\n")
+    text = REFERENCE.text().replace("conv", "Conv").replace("harnas", " HARNAS ")
+    text = text.replace("40", "40.0").replace("\n", "\r\n")
     (tmp_path / "a.json").write_text(text, encoding)
     assert Architecture.read(tmp_path / "a.json").name == REFERENCE.name
 

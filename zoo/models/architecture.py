@@ -115,7 +115,8 @@ class Architecture:
         """Check what was read from `origin`. Only names from `SPACES` can reach a builder."""
         try:
             check_format(origin, fields["format"], FORMAT)
-            space = SPACES[_chosen("space", fields["space"], tuple(SPACES))]
+            space_name = _chosen("space", fields["space"], tuple(SPACES))
+            space = SPACES[space_name]
             for name in fields:
                 _chosen("a field", name, ("format", "space", *space.settings, "cell"))
             _chosen("the number of nodes", len(fields["cell"]), tuple(range(1, MAX_NODES + 1)))
@@ -135,7 +136,7 @@ class Architecture:
         except (KeyError, TypeError, ValueError) as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else error
             raise UserError(f"{origin} is not an architecture: {cause}.") from error
-        return cls(fields["space"], cell, settings)
+        return cls(space_name, cell, settings)
 
     @classmethod
     def read(cls, path: Path) -> "Architecture":

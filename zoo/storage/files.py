@@ -42,7 +42,9 @@ class NewerFormatError(UserError):
     """A file that a later release wrote."""
 
 
-def check_format(path: Path, found: int, known: int) -> None:
+def check_format(path: Path, found: object, known: int) -> None:
+    if not isinstance(found, int):
+        raise TypeError(f"its format is {found!r}, not a whole number")
     if found > known:
         raise NewerFormatError(
             f"{path} has format {found}, and this release reads {known}. Upgrade keras-har-zoo."
