@@ -110,9 +110,9 @@ class Search:
         counts = ("max_params", "max_flops", "generations", "jobs")
         require_positive(**{name: getattr(self, name) for name in counts})
         names = {name.strip().lower() for name in self.objectives.split(",")}
-        choices = [("strategy", self.strategy, STRATEGIES), ("space", self.space, SPACES)]
         for kind, name, valid in (
-            *choices,
+            ("strategy", self.strategy, tuple(STRATEGIES)),
+            ("space", self.space, tuple(SPACES)),
             *(("objective", name, OBJECTIVES) for name in sorted(names)),
         ):
             if name not in valid:

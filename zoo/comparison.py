@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..models.blueprint import Blueprint
 from . import datasets
 from .datasets.cli import split_options
 from .datasets.console import note
@@ -17,6 +16,7 @@ from .jobs.majority import majority_record
 from .jobs.plan import Plan, inspect_designs
 from .jobs.runner import Failure, report_failures, run_jobs
 from .jobs.workers import Workers, threads_per_job
+from .models.blueprint import Blueprint
 from .models.registry import BASELINES, MAJORITY, locate
 from .recipes import COMMON, QUICK_WIDTH, Recipe, recipe_name
 from .reports.tables import Table, build_tables, describe

@@ -70,7 +70,8 @@ def _values(tensors: Iterable[KerasTensor]) -> int:
 def _peak_values(calls: list[Call]) -> int:
     """Layers run in order, none in place, and a tensor is freed after its last reader."""
     last_read = {id(tensor): step for step, call in enumerate(calls) for tensor in call.reads}
-    peak, live = 0, []
+    peak = 0
+    live: list[KerasTensor] = []
     for step, call in enumerate(calls):
         live = [tensor for tensor in live if last_read.get(id(tensor), 0) >= step]
         peak = max(
