@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import count, islice
 from statistics import fmean
 
@@ -12,13 +13,16 @@ from ..jobs import worker
 from ..jobs.job import Design, Job
 from ..jobs.workers import Workers
 from ..models.registry import Model
+from ..recipes import COMMON
 from .encoding import Encoding
 from .journal import Candidate, Journal, front
 from .strategies import STRATEGIES, Genome
 from .trials import Chain, run_chains
 
 SEARCH_FOLDS = 3
-SEARCH_STEPS = 600
+# A third of the common recipe's steps at three times its rate. At the usual rate, small networks
+# that would do well in full look hopeless after so few steps.
+SEARCH_RECIPE = replace(COMMON, max_steps=600, learning_rate=0.01)
 # A candidate stops once it trails one that costs no more by this much F1 on the same folds.
 HOPELESS_GAP = 0.015
 

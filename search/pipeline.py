@@ -3,7 +3,7 @@
 import math
 import os
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +17,10 @@ from ..jobs.plan import Plan, inspect_designs
 from ..jobs.runner import Failure, run_jobs
 from ..jobs.workers import Workers
 from ..models.architecture import MAX_NODES, SPACES
-from ..recipes import COMMON, Recipe, recipe_name
+from ..recipes import COMMON, recipe_name
 from ..reports.tables import Table, build_tables, describe
 from ..storage.files import write_atomically
-from .exploration import SEARCH_FOLDS, SEARCH_STEPS, Exploration
+from .exploration import SEARCH_FOLDS, SEARCH_RECIPE, Exploration
 from .finals import CONFIRMATION_FOLDS, Finals
 from .journal import OBJECTIVES, Brief, Candidate, Journal, front
 from .strategies import STRATEGIES
@@ -68,7 +68,7 @@ class Search:
             COMMON.adjusted(epochs=self.epochs),
             recipe_name("common", epochs=self.epochs),
         )
-        journal = Journal.open(self._brief(split, objectives, recipe), out)
+        journal = Journal.open(self._brief(split, objectives), out)
         folds = dataset.inner_splits(SEARCH_FOLDS)
 
         with Workers.for_plan(self.population, threads=1, limit=self.jobs) as workers:
@@ -126,7 +126,7 @@ class Search:
                 raise UserError(f"{message}.")
         return tuple(name for name in OBJECTIVES if name in names)
 
-    def _brief(self, split: Split, objectives: tuple[str, ...], recipe: Recipe) -> Brief:
+    def _brief(self, split: Split, objectives: tuple[str, ...]) -> Brief:
         return Brief(
             setting=split.setting,
             strategy=self.strategy,
@@ -137,7 +137,7 @@ class Search:
             max_flops=self.max_flops,
             population=self.population,
             seed=self.seed,
-            recipe=recipe if self.epochs else replace(recipe, max_steps=SEARCH_STEPS),
+            recipe=SEARCH_RECIPE.adjusted(epochs=self.epochs),
         )
 
 

@@ -204,8 +204,8 @@ def test_cheap_jobs_go_first_unless_a_long_one_would_run_alone():
     assert start_order([10, 11, 12, 13], workers=2) == [0, 1, 2, 3]
     seconds = [1, 2, 10, 11, 20]
     order = start_order(seconds, workers=2)
-    assert order == [0, 1, 4, 3, 2]
-    assert finish_time([seconds[job] for job in order], 2) == 23
+    assert order == [0, 1, 2, 4, 3]
+    assert finish_time([seconds[job] for job in order], 2) == 22  # 31 if cheapest first
 
 
 def test_each_gpu_gets_one_worker_with_memory_growth(monkeypatch):
