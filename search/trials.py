@@ -5,10 +5,9 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
-from ..datasets.console import note
 from ..jobs import worker
 from ..jobs.job import Job
-from ..jobs.runner import POLL_SECONDS, Failure
+from ..jobs.runner import POLL_SECONDS, Failure, report_failures
 from ..jobs.workers import Workers
 
 # Yields jobs, and is sent each one's validation F1 and seconds, or None if it failed.
@@ -42,7 +41,7 @@ def run_chains(
         for future in wait(running, POLL_SECONDS, FIRST_COMPLETED).done:
             chain, job = running.pop(future)
             if error := future.exception():
-                note(f"Failed: {job.design}: {Failure.of('', error).cause}")
+                report_failures([Failure.of(str(job.design), error)])
             advance(chain, None if error else future.result())
             save()
     return True

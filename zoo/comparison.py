@@ -93,7 +93,7 @@ class Comparison:
     def _designs(self) -> list[Design]:
         """Checks every option, so that a mistake is answered before anything slow begins."""
         require_positive(seeds=self.seeds, jobs=self.jobs)
-        COMMON.adjusted(epochs=self.epochs, batch_size=self.batch_size)
+        COMMON.adjusted(epochs=self.epochs, batch_size=self.batch_size)  # checks their limits
         if self.recipe not in RECIPES:
             raise unknown("recipe", self.recipe, RECIPES)
         if self.dtype not in DTYPES:
@@ -140,13 +140,9 @@ def run_comparison(dataset: str, **options: Any) -> "pd.DataFrame":
 
 def _items(value: object, option: str) -> list[str]:
     """A list, a single value or comma-separated text, as a list of texts."""
-    values = (
-        value.split(",")
-        if isinstance(value, str)
-        else value
-        if isinstance(value, Iterable)
-        else [value]
-    )
+    if isinstance(value, str):
+        value = value.split(",")
+    values = value if isinstance(value, Iterable) else [value]
     if not (items := [text for item in values if (text := str(item).strip())]):
         raise UserError(f"--{option} is empty. Give one or more, separated by commas.")
     return items
