@@ -11,7 +11,6 @@ import numpy as np
 from harness import HERE, archives, new_folder, source, timed
 from zoo.datasets import load
 
-from zoo.jobs import worker
 from zoo.jobs.job import Design, Job
 from zoo.jobs.workers import Workers
 from zoo.recipes import COMMON
@@ -47,9 +46,9 @@ def job():
             design, seconds = Design(f"networks:{name}"), []
             for seed in range(4):
                 began = time.perf_counter()
-                blueprint = workers.submit(worker.call, "inspect", design, split).result()
+                blueprint = workers.ask("training.tasks.inspect", design, split).result()
                 one_step = Job(design, blueprint, split, seed, replace(COMMON, max_steps=1))
-                workers.submit(worker.call, "train", one_step).result()
+                workers.ask("training.tasks.train", one_step).result()
                 seconds.append(time.perf_counter() - began)
             print(f"a warm worker's overhead, {name}: {np.mean(seconds[1:]):.2f} s")
 

@@ -1,13 +1,17 @@
 """List the data sets, or fetch one and describe it."""
 
 import json
+from textwrap import fill
 from typing import Any
 
 from tabulate import tabulate
 
 from .catalog import find, list_datasets
 from .cli import Parser, add_data_options, run_command
-from .dataset import load
+from .console import printable
+from .loading import load
+
+MAX_NOTES = 20
 
 
 def main() -> int:
@@ -37,7 +41,7 @@ def _description(facts: dict[str, Any]) -> str:
         "credit": facts["credit"],
         "caveats": "; ".join(facts["caveats"]),
         "lacks": listed(facts["missing_recordings"]),
-        "rows": f"{facts['rows']:,} at {facts['rate_hz']:g} Hz",
+        "rows": f"{facts['rows']:,}" + (f" at {facts['rate_hz']:g} Hz" if facts["rate_hz"] else ""),
         "channels": f"{len(facts['channels'])}: {listed(facts['channels'])}",
         "gaps": f"{facts['interpolated_values']:,} values interpolated; "
         f"{facts['absent_channels']:,} times a channel is absent and takes its training mean",
@@ -45,16 +49,22 @@ def _description(facts: dict[str, Any]) -> str:
         "protocol": f"{facts['protocol']}, fold 1 of {facts['folds']}",
         **{part: f"subjects {listed(names)}" for part, names in facts["split_subjects"].items()},
     }
-    counts = [*zip(facts["classes"], *facts["class_windows"].values(), strict=True)]
+    notes = facts["notes"][:MAX_NOTES]
+    if more := len(facts["notes"]) - len(notes):
+        notes.append(f"and {more:,} more, which --format json lists")
+    told = [*lines.items(), *(("note", text) for text in notes)]
+    counts = [*zip(map(printable, facts["classes"]), *facts["class_windows"].values(), strict=True)]
     return "\n\n".join(
         [
             tabulate(
-                [line for line in lines.items() if line[1]],
+                [(name, fill(printable(text), 88)) for name, text in told if text],
                 tablefmt="plain",
-                maxcolwidths=[None, 88],
+                disable_numparse=True,
             ),
             tabulate(
-                [*counts, ("all", *facts["windows"].values())], ["windows", *facts["windows"]]
+                [*counts, ("all", *facts["windows"].values())],
+                ["windows", *facts["windows"]],
+                disable_numparse=[0],
             ),
         ]
     )

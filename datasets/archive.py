@@ -123,7 +123,7 @@ def open_archive(source: Path, pattern: str, label: str) -> Iterator[Archive]:
                 yield Archive(label, wanted)
                 return
             zips = [m for m in members if depth == 0 or _matches(m.path, r"[^/]*\.zip")]
-            members = [inner for outer in zips for inner in _unzip(outer, depth > 0, label, stack)]
+            members = [inner for outer in zips for inner in unzip(outer, depth > 0, label, stack)]
     raise UserError(
         f"{label} is the wrong archive or folder: it holds none of this data set's files."
     )
@@ -140,7 +140,7 @@ def _opened(member: Member) -> IO[bytes]:
     return member.open()
 
 
-def _unzip(member: Member, nested: bool, label: str, stack: ExitStack) -> list[Member]:
+def unzip(member: Member, nested: bool, label: str, stack: ExitStack) -> list[Member]:
     try:
         file = stack.enter_context(_opened(member))
         if nested:  # seeking in a compressed stream reads it again from its start

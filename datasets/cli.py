@@ -8,8 +8,9 @@ from typing import Any, NoReturn
 
 from .catalog import list_datasets
 from .console import note
-from .dataset import load
 from .errors import UserError
+from .loading import TARGETS, load
+from .own.layout import TIME_UNITS
 
 
 class Parser(argparse.ArgumentParser):
@@ -19,19 +20,26 @@ class Parser(argparse.ArgumentParser):
 
 def add_data_options(parser: argparse.ArgumentParser, name: str, **how: Any) -> None:
     """The data set, as the option or argument `name`, and the other keywords of `load`."""
-    group = parser.add_argument_group("data")
-    group.add_argument(name, metavar="NAME", help=", ".join(list_datasets()), **how)
-    group.add_argument(
-        "--source", metavar="PATH|URL", help="your own copy: a zip, a folder or a URL"
-    )
-    group.add_argument(
-        "--protocol", metavar="P", help="how to split: subjects, loso, or a data set's own"
-    )
-    group.add_argument(
-        "--folds", type=int, metavar="N", help="rotate the subjects protocol N times"
-    )
-    group.add_argument("--window", type=int, metavar="N", help="samples in a window")
-    group.add_argument("--step", type=int, metavar="N", help="samples from one window to the next")
+    add = parser.add_argument_group("data").add_argument
+    add(name, metavar="NAME|PATH", help=f"{', '.join(list_datasets())}, or your own files", **how)
+    add("--source", metavar="PATH|URL", help="your copy of a public data set: zip, folder or URL")
+    add("--protocol", metavar="P", help="subjects, loso, recordings, or a data set's own")
+    add("--folds", type=int, metavar="N", help="rotate the subjects or recordings N times")
+    add("--window", type=int, metavar="N", help="samples in a window")
+    add("--step", type=int, metavar="N", help="samples from one window to the next")
+    add("--rate", type=float, metavar="HZ", help="resample to this; with no times, the files' own")
+    add("--target", choices=TARGETS, help="what to recognise (default: activity)")
+    add_column_options(parser)
+
+
+def add_column_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("your own files", "Usual names need no option.").add_argument
+    add("--pattern", help="what paths say, as in '{label}/{subject}_*.csv'")
+    add("--columns", metavar="A,B", help="names for all the columns, if there is no header")
+    add("--channels", metavar="A,B", help="the sensor columns to use (default: all)")
+    for role in ("subject", "label", "recording", "time"):
+        add(f"--{role}-column", metavar="NAME")
+    add("--time-unit", choices=TIME_UNITS)
 
 
 def split_options(options: dict[str, Any]) -> dict[str, Any]:

@@ -11,4 +11,9 @@ def console() -> Console:
 
 
 def note(text: str) -> None:
-    console().print(text)
+    console().print("\n".join(map(printable, text.split("\n"))))
+
+
+def printable(text: str) -> str:
+    """On one line, with no control characters for a terminal to act on."""
+    return "".join(char if char.isprintable() else " " for char in text)

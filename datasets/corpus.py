@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .recordings import Recording, segments
+
+BLOCK_ROWS = 2**20
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,18 @@ class Corpus:
             index = dict(stored)
         return cls(folder.name, Samples(folder / "samples.f32", index["means"].shape[1]), **index)
 
+    def pieces(self) -> Iterator[Recording]:
+        """Each segment, as a recording."""
+        samples, stops = self.samples.array(), np.cumsum(self.lengths)
+        for name, subject, start, stop in zip(
+            self.recordings.tolist(),
+            self.subjects.tolist(),
+            stops - self.lengths,
+            stops,
+            strict=True,
+        ):
+            yield Recording(name, subject, samples[start:stop], self.labels[start:stop])
+
     def moments(self, chosen: NDArray) -> tuple[NDArray, NDArray]:
         """Each channel's mean and variance over the chosen segments; a constant's variance is 1."""
         means, variances = np.nan_to_num(self.means[chosen]), np.nan_to_num(self.variances[chosen])
@@ -51,7 +65,7 @@ class Corpus:
         return mean, np.where(variance > (np.finfo(np.float32).eps * mean) ** 2, variance, 1.0)
 
 
-def write_corpus(recordings: Iterable[Recording], rate_hz: float, folder: Path) -> str:
+def write_corpus(recordings: Iterable[Recording], rate_hz: float | None, folder: Path) -> str:
     """Store recordings one at a time, and return the version, which must name the folder."""
     digest = hashlib.sha256()
     index = defaultdict(list)
@@ -66,14 +80,21 @@ def write_corpus(recordings: Iterable[Recording], rate_hz: float, folder: Path) 
                 digest.update(segment.samples.data)
                 digest.update(segment.labels.data)
                 labels.append(segment.labels)
+                mean = segment.samples.mean(axis=0, dtype=np.float64)
                 for column, value in {
                     "lengths": len(segment.samples),
                     "recordings": recording.name,
                     "subjects": recording.subject,
                     "interpolated": segment.interpolated,
-                    "means": segment.samples.mean(axis=0, dtype=np.float64),
-                    "variances": segment.samples.var(axis=0, dtype=np.float64),
+                    "means": mean,
+                    "variances": _variance(segment.samples, mean),
                 }.items():
                     index[column].append(value)
     np.savez(folder / "index.npz", allow_pickle=False, labels=np.concatenate(labels), **index)
     return digest.hexdigest()[:12]
+
+
+def _variance(samples: NDArray, mean: NDArray) -> NDArray:
+    """Block by block, since the deviations take twice the samples' memory."""
+    blocks = np.split(samples, range(BLOCK_ROWS, len(samples), BLOCK_ROWS))
+    return np.asarray(sum(np.square(block - mean).sum(axis=0) for block in blocks) / len(samples))

@@ -1,20 +1,18 @@
-"""`load`, and what it returns: a data set under one protocol, and its splits."""
+"""A data set under one protocol, and its splits."""
 
 import hashlib
-import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .cache import corpus_of
-from .catalog import Spec, find
+from .catalog import Facts
 from .corpus import Corpus
-from .errors import UserError, require_positive, unknown
-from .protocols import Fold, inner_folds
-from .windows import Index, Windows, cut
+from .errors import UserError
+from .protocols import Fold, Protocol
+from .windows import Index, Windows, cut, window_counts
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,7 @@ class Setting:
     folds: int
     window: int
     step: int
-    rate_hz: float
+    rate_hz: float | None
     channels: tuple[str, ...]
     classes: tuple[str, ...]
     caveats: tuple[str, ...]
@@ -44,6 +42,8 @@ class Split:
     test: Windows
     mean: NDArray
     variance: NDArray
+    options: dict[str, Any]  # as in `Dataset`
+    paths: dict[str, str]
 
     @property
     def parts(self) -> dict[str, Windows]:
@@ -64,28 +64,25 @@ class Split:
 
 @dataclass(frozen=True)
 class Dataset:
-    spec: Spec
+    facts: Facts
     corpus: Corpus
-    protocol: str
-    window: int
-    step: int
-    _folds_wanted: int
+    options: dict[str, Any]  # keywords of `load` that give this again
+    paths: dict[str, str]  # and those that say where the data is, as far as it has a place
 
     @cached_property
     def setting(self) -> Setting:
-        spec = self.spec
-        caveats = (self._shortfall(), spec.protocols[self.protocol].caveat)
+        facts = self.facts
         return Setting(
-            dataset=spec.name,
+            dataset=facts.name,
             version=self.corpus.version,
-            protocol=self.protocol,
+            protocol=self.options["protocol"],
             folds=len(self._folds),
-            window=self.window,
-            step=self.step,
-            rate_hz=spec.rate_hz,
-            channels=spec.channels,
-            classes=spec.classes,
-            caveats=tuple(filter(None, caveats)),
+            window=self.options["window"],
+            step=self.options["step"],
+            rate_hz=facts.rate_hz,
+            channels=facts.channels,
+            classes=facts.classes,
+            caveats=tuple(filter(None, (facts.caveat, self._protocol.caveat))),
         )
 
     def split(self, fold: int = 0) -> Split:
@@ -99,11 +96,12 @@ class Dataset:
         return self._split(fold, masks)
 
     def inner_splits(self, count: int) -> list[Split]:
-        """Up to `count` subject folds of the first fold's training and validation data.
+        """Up to `count` folds of the first fold's training and validation data.
 
         They have no test windows, and are for choosing between models.
         """
-        return [self._split(0, masks) for masks in inner_folds(self._index, self._folds[0], count)]
+        known = self._folds[0].train | self._folds[0].validation
+        return [self._split(0, masks) for masks in self._protocol.inner(self._index, known, count)]
 
     def splits(self) -> list[Split]:
         """Every fold of the protocol."""
@@ -114,21 +112,34 @@ class Dataset:
         parts = self.split().parts
         return {
             **vars(self.setting),
-            "credit": self.spec.credit,
+            "credit": self.facts.credit,
             "subjects": np.unique(self.corpus.subjects).tolist(),
             "rows": int(self.corpus.lengths.sum()),
-            "missing_recordings": self._missing(),
+            "missing_recordings": self.facts.missing,
             "interpolated_values": int(self.corpus.interpolated.sum()),
             "absent_channels": int(np.isnan(self.corpus.means).sum()),
+            "notes": [*self.facts.notes, *self._losses(sum(map(len, parts.values())))],
             "windows": {name: len(part) for name, part in parts.items()},
             "split_subjects": {
                 name: np.unique(part.subjects).tolist() for name, part in parts.items()
             },
             "class_windows": {
-                name: np.bincount(part.y, minlength=len(self.spec.classes)).tolist()
+                name: np.bincount(part.y, minlength=len(self.facts.classes)).tolist()
                 for name, part in parts.items()
             },
         }
+
+    def _losses(self, used: int) -> list[str]:
+        lengths, index = self.corpus.lengths, self._index
+        possible = window_counts(lengths, index.window, self.options["step"]).sum()
+        counts = {
+            "rows are left out, in stretches shorter than a window": lengths[
+                lengths < index.window
+            ].sum(),
+            "windows are left out as unlabelled": possible - len(index.y),
+            "windows are left out by the protocol": len(index.y) - used,
+        }
+        return [f"{count:,} {why}" for why, count in counts.items() if count]
 
     def _split(self, fold: int, masks: Fold) -> Split:
         index = self._index
@@ -138,72 +149,40 @@ class Dataset:
             Windows(
                 self.corpus.samples,
                 index.starts[m],
-                self.window,
+                index.window,
                 index.y[m],
                 index.subjects[m],
                 fill,
             )
             for m in masks
         )
-        return Split(self.setting, fold, train, validation, test, mean, variance)
+        return Split(
+            self.setting, fold, train, validation, test, mean, variance, self.options, self.paths
+        )
 
     @cached_property
     def _index(self) -> Index:
-        longest = self.corpus.lengths.max()
-        if self.window > longest:
+        window, longest = self.options["window"], self.corpus.lengths.max()
+        if window > longest:
             raise UserError(
-                f"--window is {self.window}, but the longest recording has {longest} samples."
+                f"--window is {window}, but the longest unbroken recording has {longest} samples."
             )
-        return cut(
-            self.corpus, self.window, self.step, by_last_sample=self.spec.label_by_last_sample
-        )
+        by_last_sample = self.facts.label_by_last_sample
+        index = cut(self.corpus, window, self.options["step"], by_last_sample=by_last_sample)
+        if self.options.get("target") == "subject":
+            people = np.searchsorted(np.unique(self.corpus.subjects), index.subjects)
+            index = replace(index, y=people.astype(np.int32))
+        if ((found := len(np.unique(index.y))) < 2 and len(self.facts.classes) < 2) or not found:
+            raise UserError(
+                f"{self.facts.name} has windows of {found} class{'es' * (not found)}, and two are "
+                "needed. Check its labels."
+            )
+        return index
 
     @cached_property
     def _folds(self) -> list[Fold]:
-        return self.spec.protocols[self.protocol].divide(self._index, self._folds_wanted)
+        return self._protocol.divide(self._index, self.options.get("folds", 1))
 
-    def _missing(self) -> list[str]:
-        present = set(self.corpus.recordings.tolist())
-        return [name for name in self.spec.published_recordings if name not in present]
-
-    def _shortfall(self) -> str | None:
-        """How what was read differs from the publisher's counts."""
-        rows, published = int(self.corpus.lengths.sum()), self.spec.published_rows
-        recordings, missing = len(self.spec.published_recordings), len(self._missing())
-        if missing:
-            unit = "subjects" if self.spec.windowed else "recordings"
-            return f"partial: {recordings - missing} of {recordings} {unit}"
-        if rows != published:
-            kind = "partial" if rows < published else "altered"
-            return f"{kind}: {rows:,} rows where {published:,} are published"
-        return None
-
-
-def load(
-    dataset: str,
-    *,
-    source: str | os.PathLike[str] | None = None,
-    protocol: str | None = None,
-    folds: int | None = None,
-    window: int | None = None,
-    step: int | None = None,
-) -> Dataset:
-    """Fetch and parse a data set, or find it in the cache. `window` and `step` count samples."""
-    spec = find(dataset)
-    protocol = protocol or spec.default_protocol
-    if protocol not in spec.protocols:
-        raise unknown(f"{spec.name} protocol", protocol, spec.protocols)
-    rules = spec.protocols[protocol]
-    require_positive(folds=folds, window=window, step=step)
-    if folds and not rules.rotates:
-        raise UserError(
-            f"the protocol {protocol} fixes its folds. Use --folds with --protocol subjects."
-        )
-    usual_window, usual_step = rules.window or (spec.window, spec.step)
-    window = window or usual_window
-    step = step or (usual_step if window == usual_window else max(1, window // 2))
-    if spec.windowed and (window, step) != (usual_window, usual_step):
-        raise UserError(
-            f"{spec.name} is published as windows of {spec.window}. Drop --window and --step."
-        )
-    return Dataset(spec, corpus_of(spec, source), protocol, window, step, folds or 1)
+    @property
+    def _protocol(self) -> Protocol:
+        return self.facts.protocols[self.options["protocol"]]

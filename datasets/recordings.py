@@ -18,6 +18,7 @@ class Recording:
     samples: NDArray  # (rows, channels); NaN where a value is missing
     labels: NDArray  # a class for each row, or UNLABELLED
     seconds: NDArray | None = None  # each row's time, where the files have it
+    start: float = 0.0  # the time of the first row, where they are evenly spaced
 
 
 @dataclass(frozen=True)
@@ -29,24 +30,24 @@ class Segment:
     interpolated: int
 
 
-def segments(recording: Recording, rate_hz: float) -> Iterator[Segment]:
+def segments(recording: Recording, rate_hz: float | None) -> Iterator[Segment]:
     """Cut a recording at each jump in time, and interpolate the missing values of each piece."""
     cuts = []
-    if recording.seconds is not None:
+    if rate_hz and recording.seconds is not None:
         periods = np.diff(recording.seconds) * rate_hz
         cuts = (np.flatnonzero(~((periods > 0) & (periods <= JUMP_PERIODS))) + 1).tolist()
     for start, stop in zip([0, *cuts], [*cuts, len(recording.samples)], strict=True):
-        samples = np.array(recording.samples[start:stop], np.float32, order="C")
-        interpolated = _interpolate(samples)
+        with np.errstate(over="ignore"):
+            samples = np.ascontiguousarray(recording.samples[start:stop], np.float32)
+        samples, interpolated = _interpolated(samples)
         yield Segment(samples, recording.labels[start:stop].astype(np.int16), interpolated)
 
 
-def _interpolate(samples: NDArray[np.float32]) -> int:
-    """Fill gaps in place, holding the nearest value at either end, and count them."""
-    missing = ~np.isfinite(samples)
-    if not missing.any():
-        return 0
-    count = 0
+def _interpolated(samples: NDArray[np.float32]) -> tuple[NDArray[np.float32], int]:
+    """With gaps filled, holding the nearest value at either end, and how many there were."""
+    if np.isfinite(samples).all():
+        return samples, 0
+    samples, missing, count = samples.copy(), ~np.isfinite(samples), 0
     for channel in np.flatnonzero(missing.any(axis=0)):
         gaps, known = np.flatnonzero(missing[:, channel]), np.flatnonzero(~missing[:, channel])
         if len(known):
@@ -54,4 +55,4 @@ def _interpolate(samples: NDArray[np.float32]) -> int:
             count += len(gaps)
         else:
             samples[:, channel] = np.nan
-    return count
+    return samples, count

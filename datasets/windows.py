@@ -1,5 +1,6 @@
 """Windows as positions in the shared samples, so that overlap costs no memory."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 
 from .corpus import Corpus, Samples
 from .recordings import UNLABELLED
+
+BATCH_VALUES = 2**17
 
 
 @dataclass(frozen=True)
@@ -20,18 +23,29 @@ class Index:
     segments: NDArray
     subjects: NDArray
     recordings: NDArray
+    window: int
+
+
+def window_counts(lengths: NDArray, window: int, step: int) -> NDArray:
+    return np.asarray(np.maximum((lengths - window) // step + 1, 0))
+
+
+def window_starts(lengths: NDArray, window: int, step: int) -> tuple[NDArray, NDArray]:
+    """The first row and the segment of each window."""
+    counts = window_counts(lengths, window, step)
+    segments = np.repeat(np.arange(len(counts)), counts)
+    place_in_segment = np.arange(counts.sum()) - (np.cumsum(counts) - counts)[segments]
+    starts = (np.cumsum(lengths) - lengths)[segments] + step * place_in_segment
+    return starts, segments
 
 
 def cut(corpus: Corpus, window: int, step: int, *, by_last_sample: bool) -> Index:
     """Slide a window along each segment. Unlabelled windows are dropped."""
-    counts = np.maximum((corpus.lengths - window) // step + 1, 0)
-    segments = np.repeat(np.arange(len(counts)), counts)
-    place_in_segment = np.arange(counts.sum()) - (np.cumsum(counts) - counts)[segments]
-    starts = (np.cumsum(corpus.lengths) - corpus.lengths)[segments] + step * place_in_segment
+    starts, segments = window_starts(corpus.lengths, window, step)
     y = (
         corpus.labels[starts + window - 1]
         if by_last_sample
-        else _majority(corpus.labels, starts, window)
+        else majority_labels(corpus.labels, starts, window)
     )
     kept = y != UNLABELLED
     segments = segments[kept]
@@ -41,10 +55,11 @@ def cut(corpus: Corpus, window: int, step: int, *, by_last_sample: bool) -> Inde
         segments,
         corpus.subjects[segments],
         corpus.recordings[segments],
+        window,
     )
 
 
-def _majority(labels: NDArray, starts: NDArray, window: int) -> NDArray:
+def majority_labels(labels: NDArray, starts: NDArray, window: int) -> NDArray:
     classes = np.unique(labels)
     rows = (np.flatnonzero(labels == label) for label in classes)
     votes = [
@@ -79,3 +94,9 @@ class Windows:
         if self.fill is not None:
             np.copyto(x, self.fill, where=np.isnan(x))
         return x
+
+    def apply(self, function: Callable[[NDArray], NDArray]) -> NDArray:
+        """The results for all windows, which are read a batch at a time."""
+        size = max(1, BATCH_VALUES // (self.length * self.samples.channels))
+        batches = np.split(np.arange(len(self)), range(size, len(self), size))
+        return np.concatenate([function(self.take(batch)) for batch in batches])

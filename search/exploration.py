@@ -6,10 +6,11 @@ from dataclasses import replace
 from itertools import count, islice
 from statistics import fmean
 
+import numpy as np
+
 from ..datasets import Split
 from ..datasets.console import note
 from ..datasets.errors import UserError
-from ..jobs import worker
 from ..jobs.job import Design, Job
 from ..jobs.workers import Workers
 from ..models.registry import Model
@@ -25,6 +26,9 @@ SEARCH_FOLDS = 3
 SEARCH_RECIPE = replace(COMMON, max_steps=600, learning_rate=0.01)
 # A candidate stops once it trails one that costs no more by this much F1 on the same folds.
 HOPELESS_GAP = 0.015
+# Further than this below the best F1, being small earns a candidate no place among the parents.
+# Else the tiniest networks, which nothing can dominate, take over the population.
+FOCUS_GAP = 0.02
 
 
 class Exploration:
@@ -53,11 +57,17 @@ class Exploration:
             in_time = run_chains(chains, self._workers, self._journal.save, self._deadline)
             if not (candidates and in_time):
                 break
-            points = [candidate.point(self._brief.objectives) for candidate in candidates]
-            self._strategy.tell([candidate.genome for candidate in candidates], points)
+            self._tell(candidates, explored)
             if waiting:
                 self._show(number, explored)
         return [candidate for candidate in explored if candidate.status != "waiting"]
+
+    def _tell(self, candidates: list[Candidate], explored: list[Candidate]) -> None:
+        objectives, best = self._brief.objectives, max(explored, key=lambda c: c.f1)
+        points = np.array([candidate.point(objectives) for candidate in candidates])
+        behind = np.array([candidate.f1 < best.f1 - FOCUS_GAP for candidate in candidates])
+        points[behind] = np.maximum(points[behind], best.point(objectives))
+        self._strategy.tell([candidate.genome for candidate in candidates], points.tolist())
 
     def _propose(self, number: int) -> list[Candidate]:
         """A generation of networks that are new and within the limits; none if time runs out."""
@@ -73,7 +83,7 @@ class Exploration:
             if architecture.name in seen or time.monotonic() >= self._deadline():
                 return False
             design = Design(Model(architecture.space, architecture))  # so the name is no difference
-            built = self._workers.submit(worker.call, "inspect", design, self._splits[0]).result()
+            built = self._workers.ask("training.tasks.inspect", design, self._splits[0]).result()
             limits = ((built.costs.params, brief.max_params), (built.costs.flops, brief.max_flops))
             fits = all(limit is None or cost <= limit for cost, limit in limits)
             is_new = built.architecture not in seen

@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
-from ..jobs import worker
 from ..jobs.job import Job
 from ..jobs.runner import POLL_SECONDS, Failure, report_failures
 from ..jobs.workers import Workers
@@ -29,7 +28,7 @@ def run_chains(
             job = chain.send(result)
         except StopIteration:
             return
-        running[workers.submit(worker.call, "trial", job)] = chain, job
+        running[workers.ask("training.tasks.trial", job)] = chain, job
 
     while waiting or running:
         if time.monotonic() >= deadline():

@@ -167,7 +167,7 @@ def test_dtype_picks_the_float_policy(tmp_path, dtype):
         (["--dataset", "watch", "--seeds", "0"], "--seeds must be"),
         (["--dataset", "watch", "--format", "html"], "markdown"),
         (["--dataset", "watch", "--out", __file__], "test_compare.py"),
-        (["--dataset", "uci-har", "--window", "64"], "published as windows of 128"),
+        (["--dataset", "uci-har", "--window", "64"], "comes as windows of 128"),
         ([], "--dataset"),
     ],
 )

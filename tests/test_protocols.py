@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from zoo.datasets import UserError, load
 from zoo.datasets.protocols import BY_SUBJECT
-from zoo.datasets.windows import Index, _majority
+from zoo.datasets.windows import Index, majority_labels
 
 
 def index_of(subjects, y):
     return Index(
-        np.arange(len(y)), np.array(y), np.arange(len(y)), np.array(subjects), np.array(subjects)
+        np.arange(len(y)), np.array(y), np.arange(len(y)), np.array(subjects), np.array(subjects), 1
     )
 
 
@@ -39,7 +39,7 @@ def test_a_window_takes_its_majority_label(seed):
     labels = np.random.default_rng(seed).integers(-1, 4, 300)
     starts = np.arange(0, 290, 3)
     expected = [np.bincount(labels[start : start + 11] + 1).argmax() - 1 for start in starts]
-    assert _majority(labels, starts, 11).tolist() == expected
+    assert majority_labels(labels, starts, 11).tolist() == expected
 
 
 def test_overlapping_windows_are_not_stored_as_copies(cache):
@@ -58,7 +58,7 @@ def test_overlapping_windows_are_not_stored_as_copies(cache):
         ({"protocol": "official"}, "subjects, loso"),
         ({"folds": 11}, "only 10 subjects"),
         ({"folds": 2, "protocol": "loso"}, "fixes its folds"),
-        ({"window": 10**6}, "longest recording"),
+        ({"window": 10**6}, "longest unbroken recording"),
         ({"step": 0}, "--step must be"),
         ({"source": "nowhere.zip"}, "does not exist"),
     ],

@@ -164,7 +164,7 @@ def test_real_opportunity_sample_has_the_113_body_channels(real_data, tmp_path):
     lines = (folder / "column_names.txt").read_text().splitlines()
     names = [line.split(";")[0].split(" ", 2)[2] for line in lines if line.startswith("Column:")]
     published = [names[column].replace("InertialMeasurementUnit", "IMU") for column in BODY_COLUMNS]
-    assert list(dataset.spec.channels) == published
+    assert list(dataset.facts.channels) == published
 
 
 def test_embedded_watch_is_the_original_to_a_thousandth(real_data):

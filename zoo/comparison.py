@@ -121,7 +121,7 @@ class Comparison:
         return recipe.adjusted(**changes), recipe_name(self.recipe, **changes)
 
 
-def run_comparison(dataset: str, **options: Any) -> "pd.DataFrame":
+def run_comparison(dataset: Any, **options: Any) -> "pd.DataFrame":
     """Run a comparison, with the options of `python -m zoo.compare` as keywords.
 
     Returns a row for each model or, with `dry_run=True`, for each job that is still to run.

@@ -95,6 +95,7 @@ class Job:
             seed=self.seed,
             threads=self.threads,
             setting=split.setting,
+            options=split.options,
             fold=split.fold,
             split=split.fingerprint,
             params=self.blueprint.costs.params,

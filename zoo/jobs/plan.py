@@ -12,7 +12,6 @@ from ..datasets.errors import UserError
 from ..models.blueprint import Blueprint
 from ..reports.text import duration, magnitude
 from ..storage.records import Record
-from . import worker
 from .job import Design, Job
 from .progress import job_label
 from .runner import Failure, stored_record
@@ -24,7 +23,7 @@ def inspect_designs(
     designs: list[Design], split: Split, workers: Workers
 ) -> tuple[list[tuple[Design, Blueprint]], list[Failure]]:
     """Build each design once. A user's mistake stops the command; a broken builder only fails."""
-    futures = [workers.submit(worker.call, "inspect", design, split) for design in designs]
+    futures = [workers.ask("training.tasks.inspect", design, split) for design in designs]
     built, failures = [], []
     for design, future in zip(designs, futures, strict=True):
         if isinstance(error := future.exception(), UserError):
@@ -50,7 +49,7 @@ class Plan:
     def of(cls, jobs: Iterable[Job], workers: Workers, out: Path) -> "Plan":
         stored = [(job, stored_record(job, out)) for job in jobs]
         missing = [job for job, record in stored if record is None]
-        rate = workers.submit(worker.call, "matmul_rate").result() if missing else 0
+        rate = workers.ask("training.tasks.matmul_rate").result() if missing else 0
         seconds = [estimate_seconds(job, rate) for job in missing]
         order = start_order(seconds, workers.count)
         recorded = [record for _, record in stored if record]

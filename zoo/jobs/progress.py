@@ -7,8 +7,8 @@ from typing import Self
 
 from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn
 
-from ..datasets.console import console, note
-from ..reports.text import duration, printable
+from ..datasets.console import console, note, printable
+from ..reports.text import duration
 from .job import Job
 from .schedule import finish_time
 

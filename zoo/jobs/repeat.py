@@ -2,13 +2,13 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 from .. import datasets
 from ..datasets.errors import UserError
 from ..models.architecture import Architecture
 from ..models.registry import MAJORITY, Model, list_models, locate
 from ..storage.records import Record, read_record
-from . import worker
 from .job import Design, Job
 from .majority import answer_majority, majority_job
 from .workers import Workers
@@ -17,7 +17,7 @@ from .workers import Workers
 def rerun(
     path: str | os.PathLike[str],
     *,
-    source: str | os.PathLike[str] | None = None,
+    source: Any = None,
     model: str | None = None,
 ) -> Record:
     """Repeat the job of a run record, and return the new record without storing it.
@@ -25,15 +25,12 @@ def rerun(
     A record cannot choose code to import, so name your own `module:function` again as `model`.
     """
     record = read_record(Path(path))
-    setting = record.setting
-    split = datasets.load(
-        setting.dataset,
-        source=source,
-        protocol=setting.protocol,
-        folds=setting.folds if setting.protocol == "subjects" else None,
-        window=setting.window,
-        step=setting.step,
-    ).split(record.fold)
+    name = record.setting.dataset
+    if source is None and name not in datasets.list_datasets():
+        raise UserError(f"{path} was made from {name!r}. Pass that data as `source`.")
+    public = name in datasets.list_datasets()
+    place = {"dataset": name, "source": source} if public else {"dataset": source}
+    split = datasets.load(**record.options | place).split(record.fold)
     if split.fingerprint != record.split:
         raise UserError(f"{path} was made from other data. Pass that data as `source`.")
     if record.model == MAJORITY:
@@ -49,7 +46,7 @@ def rerun(
         raise UserError(f"{record.model!r} is not registered. If you trust it, pass it as `model`.")
     design = Design(found, record.width, record.dtype)
     with Workers.for_plan(1, record.threads, None) as workers:
-        blueprint = workers.submit(worker.call, "inspect", design, split).result()
+        blueprint = workers.ask("training.tasks.inspect", design, split).result()
         if blueprint.architecture != record.architecture:
             raise UserError(
                 f"{record.model} has changed since {path} was made with {record.software}."
@@ -57,4 +54,4 @@ def rerun(
         job = Job(
             design, blueprint, split, record.seed, record.recipe, record.recipe_name, record.threads
         )
-        return job.record(workers.submit(worker.call, "train", job).result())
+        return job.record(workers.ask("training.tasks.train", job).result())

@@ -7,12 +7,11 @@ from concurrent.futures import FIRST_COMPLETED, wait
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..datasets.console import note
+from ..datasets.console import note, printable
 from ..datasets.errors import UserError
-from ..reports.text import duration, printable
+from ..reports.text import duration
 from ..storage.files import NewerFormatError
 from ..storage.records import Record, read_record, write_record
-from . import worker
 from .job import Job, Outcome
 from .progress import Display, Gauge, job_label
 from .workers import Workers
@@ -68,7 +67,7 @@ def run_jobs(
     ):
         gauges = [Gauge(Path(scratch) / str(number)) for number in range(len(jobs))]
         pending = {
-            workers.submit(worker.call, "train", job, gauges[n]): n for n, job in enumerate(jobs)
+            workers.ask("training.tasks.train", job, gauges[n]): n for n, job in enumerate(jobs)
         }
         while pending and time.monotonic() < deadline:
             for future in wait(pending, POLL_SECONDS, FIRST_COMPLETED).done:

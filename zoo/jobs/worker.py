@@ -32,8 +32,8 @@ def start(parent: int) -> None:
 
 
 def call(task: str, *args: Any) -> Any:
-    """Run a function of `zoo.training.tasks`. Its name lets callers ask without importing it."""
-    return getattr(import_module("zoo.training.tasks"), task)(*args)
+    module, _, function = task.rpartition(".")
+    return getattr(import_module(f"zoo.{module}"), function)(*args)
 
 
 def _exit_after(parent: int) -> None:

@@ -53,7 +53,7 @@ def usable_gpus() -> list[str]:
     if not shutil.which("nvidia-smi"):
         return []
     with Workers([environment(1, None)]) as probe:
-        count = probe.submit(worker.call, "gpu_count").result()
+        count = probe.ask("training.tasks.gpu_count").result()
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
     return (visible.split(",") if visible else [str(gpu) for gpu in range(count)])[:count]
 
@@ -89,6 +89,10 @@ class Workers(Executor):
 
     def submit(self, fn: Callable, /, *args: Any, **kwargs: Any) -> Future:
         return self._waiters.submit(self._run, fn, args, kwargs)
+
+    def ask(self, task: str, *args: Any) -> Future:
+        """Run a function of the zoo, named so that the caller need not import TensorFlow."""
+        return self.submit(worker.call, task, *args)
 
     def interrupt(self) -> None:
         """End the running jobs, whose futures then raise, and stay open for new ones."""

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from tabulate import tabulate
 
+from ..datasets.console import printable
 from . import text
 from .tables import Row, Table, describe
 
@@ -56,7 +57,7 @@ def _grid(table: Table, escape: Callable[[str], str], style: str) -> str:
 
 def _terminal(tables: list[Table]) -> str:
     return "\n".join(
-        f"{text.printable(describe(table.setting))}\n\n{_grid(table, text.printable, 'simple')}\n"
+        f"{printable(describe(table.setting))}\n\n{_grid(table, printable, 'simple')}\n"
         for table in tables
     )
 

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..datasets.console import printable
 from .formats import markdown_table
 from .tables import Table, describe, short_hash
-from .text import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -80,7 +80,11 @@ def short_hash(value: object) -> str:
 
 def build_tables(records: Iterable[Record]) -> list[Table]:
     by_setting = _grouped(records, lambda record: record.setting)
-    return [_table(setting, by_setting[setting]) for setting in sorted(by_setting, key=astuple)]
+    return [_table(setting, by_setting[setting]) for setting in sorted(by_setting, key=_order)]
+
+
+def _order(setting: Setting) -> tuple:
+    return astuple(replace(setting, rate_hz=setting.rate_hz or 0))
 
 
 def _table(setting: Setting, records: list[Record]) -> Table:

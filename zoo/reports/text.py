@@ -2,6 +2,8 @@
 
 import re
 
+from ..datasets.console import printable
+
 _LATEX = {
     **{char: "\\" + char for char in "&%$#_{}"},
     **{char: f"{{{char}}}" for char in "[]*"},  # else `\\` before a row takes them as its options
@@ -13,11 +15,6 @@ _LATEX = {
     "|": r"\textbar{}",
     "±": r"$\pm$",
 }
-
-
-def printable(text: str) -> str:
-    """On one line, with no control characters for a terminal to act on."""
-    return "".join(char if char.isprintable() else " " for char in text)
 
 
 def markdown(text: str) -> str:

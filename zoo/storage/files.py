@@ -5,7 +5,7 @@ import os
 import re
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -51,15 +51,19 @@ def check_format(path: Path, found: object, known: int) -> None:
         )
 
 
+def reading(path: Path, kind: str, known_format: int) -> AbstractContextManager[dict[str, Any]]:
+    return parsing(path.read_bytes(), path, kind, known_format)
+
+
 @contextmanager
-def reading(path: Path, kind: str, known_format: int) -> Iterator[dict[str, Any]]:
+def parsing(content: bytes, path: Path, kind: str, known_format: int) -> Iterator[dict[str, Any]]:
     """The fields of a stored JSON file. If the block cannot use them, the file is damaged."""
     try:
-        fields = json.loads(path.read_bytes())
+        fields = json.loads(content)
         check_format(path, fields.pop("format"), known_format)
         yield fields
     except NewerFormatError:
         raise
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         cause = f"{type(error).__name__}: {error}"
         raise UserError(f"the {kind} {path} is damaged ({cause}). Restore or delete it.") from error

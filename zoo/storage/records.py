@@ -15,7 +15,7 @@ from ..recipes import Recipe
 from ..scoring import Scores, scores
 from .files import frozen, reading, slug, write_atomically
 
-FORMAT = 1
+FORMAT = 2
 SUFFIX = ".run.json"
 # What JSON may hold for a field of each plain type.
 _PLAIN: dict[Any, Any] = {str: str, int: int, float: float | int, int | None: int | None}
@@ -41,6 +41,7 @@ class Record:
     seed: int
     threads: int
     setting: Setting
+    options: dict[str, Any]  # keywords of `zoo.datasets.load`, but for where the data is
     fold: int
     split: str  # the fingerprint of its windows
     params: int
@@ -106,6 +107,10 @@ def _parsed(fields: dict[str, Any], path: Path) -> Record:
         "recipe": fields["recipe"] and Recipe(**fields["recipe"]),
         "history": [Validation(**point) for point in fields["history"]],
     }
+    if "options" not in fields:  # format 1 had only those that the setting holds
+        setting = fields["setting"]
+        names = ("protocol", "window", "step", *["folds"] * (setting["protocol"] == "subjects"))
+        fields["options"] = {name: setting[name] for name in names}
     record = Record(**fields | nested, path=path)
     counts, classes = (
         np.array(list(record.confusions.values()), np.int64),

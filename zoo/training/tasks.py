@@ -27,11 +27,12 @@ def inspect(design: Design, split: Split) -> Blueprint:
 
 def train(job: Job, report: Callable[[float], None] | None = None) -> Outcome:
     """Train one network. The test windows are read once, after the weights are final."""
-    began = time.perf_counter()
+    clock = time.perf_counter if job.threads > 1 or gpu_count() else time.process_time
+    began = clock()  # on one core, the time that other programs take is not counted
     network, trainer = _prepare(job)
     history, kept = trainer.fit(job.seed, report)
-    seconds = time.perf_counter() - began
-    saved = model_bytes(network, ModelInfo.of(job.split.setting))
+    seconds = clock() - began
+    saved = model_bytes(network, ModelInfo.of(job.split))
     return Outcome(trainer.classify(job.split.test), kept.weighted_f1, history, seconds, saved)
 
 
