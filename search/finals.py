@@ -14,6 +14,7 @@ from .pareto import best_first
 from .trials import Chain
 
 FINALISTS = 8
+MOST_ACCURATE = 3  # of them, whatever their costs, since noise decides among the best
 CONFIRMATION_FOLDS = 5
 # However small it is, a candidate this far below the best F1 is no finalist.
 CONTENDER_GAP = 0.05
@@ -32,14 +33,14 @@ class Finals:
     workers: int
 
     def contenders(self, candidates: list[Candidate]) -> list[Candidate]:
-        """The most accurate candidate, and then the best fronts, well spread."""
+        """The most accurate candidates, and then the best fronts, well spread."""
         complete = [candidate for candidate in candidates if candidate.status == "complete"]
         if not complete:
             return []
-        best = max(complete, key=lambda c: (c.f1, -c.costs.params))
-        near = [c for c in complete if c.f1 >= best.f1 - CONTENDER_GAP]
+        best = sorted(complete, key=lambda c: (-c.f1, c.costs.params))[:MOST_ACCURATE]
+        near = [c for c in complete if c.f1 >= best[0].f1 - CONTENDER_GAP]
         order = best_first(np.array([candidate.point(self.brief.objectives) for candidate in near]))
-        return [best, *(near[n] for n in order if near[n] is not best)][:FINALISTS]
+        return [*best, *(near[n] for n in order if near[n] not in best)][:FINALISTS]
 
     def training_seconds(self, candidate: Candidate) -> float:
         return SAFETY * candidate.seconds * max(1 / 2, self.final_steps / self.search_steps)

@@ -33,7 +33,7 @@ SPACES = {
             *("avgpool3", "maxpool3", "identity"),
         ),
         settings={
-            "statistics": ("none", "linear", "dense"),
+            "statistics": ("none", "linear", "dense", "joint"),
             "stem_kernel": (3, 5, 7, 9),
             "stem_stride": (1, 2, 4),
             "halvings": (1, 2, 3),

@@ -36,7 +36,10 @@ def build(architecture: Architecture, windows: KerasTensor, width: float) -> Ker
     skipped = layers.MaxPooling1D(_fitting(2, before), padding="same")(before)
     x = layers.ReLU()(cell(architecture, [skipped, x], convolve))
     features = [*_head(settings["head"], x, filters), *passed_on]
-    return layers.Concatenate()(features) if len(features) > 1 else features[0]
+    x = layers.Concatenate()(features) if len(features) > 1 else features[0]
+    if settings["statistics"] == "joint":  # what a shape means can depend on the posture
+        x = layers.Dense(2 * filters, activation="relu")(x)
+    return x
 
 
 def _fitting(stride: int, x: KerasTensor) -> int:
