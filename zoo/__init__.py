@@ -14,15 +14,28 @@ if (_root / "setup.cfg").is_file() and (_root / "datasets" / "catalog.py").is_fi
 
 if TYPE_CHECKING:
     from .comparison import run_comparison
+    from .device.exporting import export_model
+    from .device.labelling import label_recording
     from .jobs.repeat import rerun
     from .models.network import create_model
     from .models.registry import list_models, register
     from .storage.model_file import load_model
 
-__all__ = ["create_model", "list_models", "load_model", "register", "rerun", "run_comparison"]
+__all__ = [
+    "create_model",
+    "export_model",
+    "label_recording",
+    "list_models",
+    "load_model",
+    "register",
+    "rerun",
+    "run_comparison",
+]
 
 _HOMES = {
     "create_model": ".models.network",
+    "export_model": ".device.exporting",
+    "label_recording": ".device.labelling",
     "list_models": ".models.registry",
     "load_model": ".storage.model_file",
     "register": ".models.registry",
