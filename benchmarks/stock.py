@@ -12,7 +12,7 @@ from zoo.datasets import load
 from zoo.models.network import assemble
 from zoo.models.registry import resolve
 from zoo.recipes import COMMON
-from zoo.training.stepper import make_loss, make_optimizer
+from zoo.training.descent import make_loss, make_optimizer
 
 dataset, source, models, widths, seeds, epochs, folder = sys.argv[1:]
 split = load(dataset, source=source).split()

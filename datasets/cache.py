@@ -53,7 +53,10 @@ def cached(
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         parsed, new_pointer = Path(scratch) / "corpus", Path(scratch) / "pointer"
         parsed.mkdir()
-        version = write_corpus(recordings, about["rate_hz"], parsed)
+        try:
+            version = write_corpus(recordings, about["rate_hz"], parsed)
+        except OSError as error:  # a full disk names no file
+            raise OSError(error.errno, error.strerror, error.filename or str(folder)) from error
         (folder / version).mkdir(exist_ok=True)
         for file in sorted(parsed.iterdir(), reverse=True):  # the index last
             file.replace(folder / version / file.name)

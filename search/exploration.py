@@ -11,14 +11,15 @@ import numpy as np
 from ..datasets import Split
 from ..datasets.console import note
 from ..datasets.errors import UserError
+from ..jobs.chains import Chain, run_chains
 from ..jobs.job import Design, Job
-from ..jobs.workers import Workers
+from ..jobs.pool import Pool
 from ..models.registry import Model
 from ..recipes import COMMON
 from .encoding import Encoding
 from .journal import Candidate, Journal, front
 from .strategies import STRATEGIES, Genome
-from .trials import Chain, run_chains
+from .trials import trial
 
 SEARCH_FOLDS = 3
 # A third of the common recipe's steps at three times its rate. At the usual rate, small networks
@@ -33,7 +34,7 @@ FOCUS_GAP = 0.02
 
 class Exploration:
     def __init__(
-        self, journal: Journal, splits: list[Split], workers: Workers, deadline: Callable[[], float]
+        self, journal: Journal, splits: list[Split], workers: Pool, deadline: Callable[[], float]
     ) -> None:
         self._journal, self._brief = journal, journal.brief
         self._splits, self._workers, self._deadline = splits, workers, deadline
@@ -54,7 +55,9 @@ class Exploration:
             # Cheapest first for an early result; later dearest first, so no worker ends up idle.
             waiting.sort(key=lambda candidate: candidate.costs.mac, reverse=number > 0)
             chains = (self._race(candidate, rivals) for candidate in waiting)
-            in_time = run_chains(chains, self._workers, self._journal.save, self._deadline)
+            in_time = run_chains(chains, self._workers, self._deadline)
+            if waiting:
+                self._journal.save()
             if not (candidates and in_time):
                 break
             self._tell(candidates, explored)
@@ -111,7 +114,7 @@ class Exploration:
         known += accepted
         return accepted
 
-    def _race(self, candidate: Candidate, rivals: list[Candidate]) -> Chain:
+    def _race(self, candidate: Candidate, rivals: list[Candidate]) -> Chain[None]:
         """Rivals come from earlier generations alone, so the order of finishing decides nothing."""
         limits = {name: getattr(candidate.costs, name) for name in self._brief.objectives[1:]}
         cheaper = [r for r in rivals if all(getattr(r.costs, n) <= limits[n] for n in limits)]
@@ -123,14 +126,11 @@ class Exploration:
                 if gap > HOPELESS_GAP:
                     candidate.status, candidate.f1 = "stopped", max(0.0, best.f1 - gap)
                     return
-            result = yield Job(
-                candidate.design, candidate.blueprint, split, self._brief.seed, self._brief.recipe
-            )
-            if result is None:
-                candidate.status = "failed"
+            brief = self._brief
+            job = Job(candidate.design, candidate.blueprint, split, brief.seed, brief.recipe)
+            yield from trial(job, self._journal, candidate.add_score)
+            if candidate.status == "failed":
                 return
-            scores.append(result[0])
-            candidate.seconds += result[1]
         candidate.status, candidate.f1 = "complete", fmean(scores)
 
     def _show(self, number: int, explored: list[Candidate]) -> None:

@@ -7,11 +7,12 @@ from statistics import fmean
 import numpy as np
 
 from ..datasets import Split
+from ..jobs.chains import Chain
 from ..jobs.job import Job
 from ..recipes import Recipe
-from .journal import Brief, Candidate
+from .journal import Brief, Candidate, Journal
 from .pareto import best_first
-from .trials import Chain
+from .trials import trial
 
 FINALISTS = 8
 MOST_ACCURATE = 3  # of them, whatever their costs, since noise decides among the best
@@ -51,12 +52,10 @@ class Finals:
         work = (n * self.training_seconds(c) for n, c in zip(trainings, finalists, strict=True))
         return [total / self.workers for total in accumulate(work)]
 
-    def confirm(self, candidate: Candidate) -> Chain:
+    def confirm(self, candidate: Candidate, journal: Journal) -> Chain[None]:
         for split in self.splits[len(candidate.confirmations) :]:
-            result = yield Job(
-                candidate.design, candidate.blueprint, split, self.brief.seed + 1, self.recipe
-            )
-            candidate.confirmations.append(result[0] if result else 0.0)
+            job = Job(candidate.design, candidate.blueprint, split, self.brief.seed + 1, self.recipe)
+            yield from trial(job, journal, candidate.add_confirmation)
 
     def is_confirmed(self, candidate: Candidate) -> bool:
         return len(candidate.confirmations) == len(self.splits)

@@ -3,14 +3,20 @@
 import hashlib
 import json
 import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 import numpy as np
+from filelock import FileLock, Timeout
 
+from ..datasets.console import note
 from ..datasets.dataset import Setting
+from ..datasets.errors import UserError
 from ..jobs.job import Design
 from ..models.architecture import Architecture
 from ..models.blueprint import Blueprint, Costs
@@ -70,6 +76,16 @@ class Candidate:
     def blueprint(self) -> Blueprint:
         return Blueprint(self.fingerprint, self.costs)
 
+    def add_score(self, f1: float | None, seconds: float) -> None:
+        if f1 is None:
+            self.status = "failed"
+        else:
+            self.scores.append(f1)
+            self.seconds += seconds
+
+    def add_confirmation(self, f1: float | None, _: float) -> None:
+        self.confirmations.append(f1 or 0.0)
+
     def point(self, objectives: tuple[str, ...], *, confirmed: bool = False) -> list[float]:
         """Costs count by their logarithm, so that small networks are spread as well as large."""
         if self.status == "failed":
@@ -101,9 +117,23 @@ class Journal:
     candidates: list[Candidate] = field(default_factory=list)  # whole generations, in order
 
     @classmethod
-    def open(cls, brief: Brief, out: Path) -> "Journal":
+    @contextmanager
+    def open(cls, brief: Brief, out: Path, deadline: float) -> Iterator["Journal"]:
+        """For this command alone. It waits until `deadline` for another to finish the same search."""
         path = brief.path(out)
-        return cls.read(path) if path.exists() else cls(path, brief)
+        lock = FileLock(path.with_name(f".{path.name}.lock"))
+        try:
+            try:
+                lock.acquire(blocking=False)
+            except Timeout:
+                note(f"Waiting for another command, which is running the search in {path}.")
+                lock.acquire(cancel_check=lambda: time.monotonic() > deadline, poll_interval=0.5)
+        except Timeout as error:
+            raise UserError("time ran out while waiting. Use another --seed or --out.") from error
+        try:
+            yield cls.read(path) if path.exists() else cls(path, brief)
+        finally:
+            lock.release()
 
     @classmethod
     def read(cls, path: Path) -> "Journal":

@@ -15,7 +15,9 @@ from ..jobs.job import Job
 from ..jobs.majority import majority_record
 from ..jobs.plan import Plan, inspect_designs
 from ..jobs.runner import Failure, run_jobs
-from ..jobs.workers import Workers
+from ..jobs.workers import open_pool
+from ..jobs.pool import Pool
+from ..jobs.chains import run_chains
 from ..models.architecture import MAX_NODES, SPACES
 from ..recipes import COMMON, recipe_name
 from ..reports.tables import Table, build_tables, describe
@@ -24,7 +26,6 @@ from .exploration import SEARCH_FOLDS, SEARCH_RECIPE, Exploration
 from .finals import CONFIRMATION_FOLDS, Finals
 from .journal import OBJECTIVES, Brief, Candidate, Journal, front
 from .strategies import STRATEGIES
-from .trials import run_chains
 
 GENERATIONS = 10
 MAX_POPULATION = 1000
@@ -49,6 +50,7 @@ class Search:
     seed: int = 0
     epochs: int | None = None
     jobs: int | None = None
+    scheduler: str | None = None
     out: str | os.PathLike[str] = "runs"
 
     def run(self) -> tuple[list[Table], list[Failure]]:
@@ -68,10 +70,12 @@ class Search:
             COMMON.adjusted(epochs=self.epochs),
             recipe_name("common", epochs=self.epochs),
         )
-        journal = Journal.open(self._brief(split, objectives), out)
         folds = dataset.inner_splits(SEARCH_FOLDS)
 
-        with Workers.for_plan(self.population, threads=1, limit=self.jobs) as workers:
+        with (
+            Journal.open(self._brief(split, objectives), out, end) as journal,
+            open_pool(self.population, 1, self.jobs, self.scheduler) as workers,
+        ):
             finals = Finals(
                 journal.brief,
                 recipe,
@@ -142,7 +146,7 @@ class Search:
 
 
 def _winners(
-    candidates: list[Candidate], finals: Finals, journal: Journal, workers: Workers, end: float
+    candidates: list[Candidate], finals: Finals, journal: Journal, workers: Pool, end: float
 ) -> list[Candidate]:
     """Confirm as many finalists as time allows, and return their front."""
     finalists, objectives = finals.contenders(candidates), journal.brief.objectives
@@ -156,7 +160,8 @@ def _winners(
         )
         trainings = [finals.training_seconds(candidate) for candidate in finalists]
         reserve = max(*trainings, sum(trainings) / workers.count)
-        run_chains(map(finals.confirm, finalists), workers, journal.save, lambda: end - reserve)
+        chains = (finals.confirm(candidate, journal) for candidate in finalists)
+        run_chains(chains, workers, lambda: end - reserve)
     confirmed = [candidate for candidate in finalists if finals.is_confirmed(candidate)]
     return front(confirmed, objectives, confirmed=True) or finalists[:1]
 

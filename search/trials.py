@@ -1,46 +1,19 @@
-"""Running chains of trials side by side, where each result decides whether another follows."""
+"""A search's trainings, of which only a validation score is kept."""
 
-import time
-from collections import deque
-from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from collections.abc import Callable
 
+from ..jobs.chains import Chain, in_stretches
 from ..jobs.job import Job
-from ..jobs.runner import POLL_SECONDS, Failure, report_failures
-from ..jobs.workers import Workers
-
-# Yields jobs, and is sent each one's validation F1 and seconds, or None if it failed.
-Chain = Generator[Job, tuple[float, float] | None, None]
+from ..jobs.runner import Failure, report_failures
+from .journal import Journal
 
 
-def run_chains(
-    chains: Iterable[Chain],
-    workers: Workers,
-    save: Callable[[], None],
-    deadline: Callable[[], float],
-) -> bool:
-    """Run the chains in order, saving after each trial. False if the deadline came first."""
-    waiting = deque(chains)
-    running: dict[Future, tuple[Chain, Job]] = {}
-
-    def advance(chain: Chain, result: tuple[float, float] | None) -> None:
-        try:
-            job = chain.send(result)
-        except StopIteration:
-            return
-        running[workers.ask("training.tasks.trial", job)] = chain, job
-
-    while waiting or running:
-        if time.monotonic() >= deadline():
-            if wait(running, POLL_SECONDS).not_done:
-                workers.interrupt()
-            return False
-        while waiting and len(running) < workers.count:
-            advance(waiting.popleft(), None)
-        for future in wait(running, POLL_SECONDS, FIRST_COMPLETED).done:
-            chain, job = running.pop(future)
-            if error := future.exception():
-                report_failures([Failure.of(str(job.design), error)])
-            advance(chain, None if error else future.result())
-            save()
-    return True
+def trial(job: Job, journal: Journal, enter: Callable[[float | None, float], None]) -> Chain[None]:
+    """`enter` puts the F1, or None after a failure, and the seconds in the journal."""
+    out = journal.path.parent.parent
+    done = yield from in_stretches("trial", job, out)
+    if error := done.exception():
+        report_failures([Failure.of(str(job.design), error)])
+    enter(*((None, 0.0) if error else done.result()))
+    journal.save()
+    job.checkpoint_path(out).unlink(missing_ok=True)

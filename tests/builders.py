@@ -29,3 +29,23 @@ def crashing(windows, *, width):
     if not isinstance(windows._keras_history.operation, layers.InputLayer):
         os._exit(1)
     return tiny(windows, width=width)
+
+
+def _once():
+    """True the first time, in whichever process."""
+    try:
+        open(os.environ["ZOO_TEST_MARK"], "x").close()  # noqa: PTH123
+    except FileExistsError:
+        return False
+    return True
+
+
+def crashing_once(windows, *, width):
+    return (crashing if windows.name != "windows" and _once() else tiny)(windows, width=width)
+
+
+def greedy(windows, *, width):
+    """Asks for more memory than there is, when it is to be trained."""
+    if windows.name != "windows":
+        keras.ops.ones((2**25, 2**25))
+    return tiny(windows, width=width)

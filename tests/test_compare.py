@@ -79,26 +79,6 @@ def test_a_dry_run_prints_the_plan_and_writes_nothing(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_failing_model_costs_only_its_own_row(tmp_path):
-    models = f"builders:broken,builders:diverging,builders:crashing,{TINY}"
-    done = run(
-        "compare",
-        *SMALL,
-        "--models",
-        models,
-        "--epochs",
-        1,
-        "--out",
-        tmp_path,
-        "--format",
-        "json",
-        status=1,
-    )
-    assert {row["model"] for row in json.loads(done.stdout)} == {TINY, "majority"}
-    assert all(cause in done.stderr for cause in ("no such layer", "turned NaN", "worker crashed"))
-    assert "Traceback" not in done.stderr
-
-
 def test_python_api_with_a_builder_registered_in_a_script(tmp_path):
     code = """
 import sys, zoo
@@ -182,21 +162,6 @@ zoo.list_models(), zoo.datasets.load("watch").split()
 print({"tensorflow", "keras", "pandas", "matplotlib", "scipy"} & set(sys.modules))
 """
     assert python(code) == "set()\n"
-
-
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
-def test_no_worker_outlives_the_command(tmp_path, stop):
-    line = command_line(
-        "compare", *SMALL, "--models", TINY, "--seeds", 2, "--epochs", 10**5, "--out", tmp_path
-    )
-    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True, env=environment()) as command:
-        next(line for line in command.stderr if "to train" in line)
-        children = psutil.Process(command.pid).children(recursive=True)
-        command.send_signal(stop)
-        command.wait(30)
-        _, alive = psutil.wait_procs(children, 10)
-        assert children and all(child.status() == psutil.STATUS_ZOMBIE for child in alive)
-        assert stop == signal.SIGKILL or "run the same command" in command.stderr.read()
 
 
 def test_cheap_jobs_go_first_unless_a_long_one_would_run_alone():

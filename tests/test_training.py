@@ -14,7 +14,9 @@ from zoo.models.network import assemble
 from zoo.models.registry import BASELINES, Model, resolve
 from zoo.recipes import ADADELTA, COMMON, RMSPROP, SLOW_ADAM
 from zoo.training import kernels, recurrence
-from zoo.training.stepper import Stepper, make_loss, make_optimizer
+from zoo.training.descent import make_loss, make_optimizer
+from zoo.training.stepper import Stepper
+from zoo.storage.checkpoints import Checkpoint
 from zoo.training.trainer import Trainer, shuffled_batches
 
 STEPS, BATCH, SHAPE, CLASSES = 12, 8, (18, 3), 4
@@ -156,6 +158,7 @@ def test_the_kept_weights_are_those_of_the_chosen_epoch(monkeypatch, keep, kept_
         return [0.5, 0.9, 0.7][len(snapshots) - 1]
 
     monkeypatch.setattr(trainer, "_validate", validate)
-    history, kept = trainer.fit(0)
+    trainer.fit(0, state := Checkpoint())
+    history, kept = state.history, trainer.kept(state.history)
     assert kept is history[kept_epoch]
     assert [np.array_equal(model.get_weights()[0], s) for s in snapshots].index(True) == kept_epoch

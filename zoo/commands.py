@@ -11,6 +11,7 @@ def training_parser(command: str, description: str | None) -> Parser:
     add = parser.add_argument_group("running").add_argument
     add("--epochs", type=int, metavar="N", help="train exactly this long, with no cap on steps")
     add("--jobs", type=int, metavar="N", help="trainings at a time (default: one per core or GPU)")
+    add("--scheduler", metavar="ADDRESS", help="train on this Dask cluster, as tcp://HOST:8786")
     add("--out", default="runs", metavar="DIR", help="where records and models go (default: runs)")
     add("--format", choices=FORMATS, default="table")
     return parser

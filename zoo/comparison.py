@@ -15,7 +15,7 @@ from .jobs.job import DTYPES, Design, Job
 from .jobs.majority import majority_record
 from .jobs.plan import Plan, inspect_designs
 from .jobs.runner import Failure, report_failures, run_jobs
-from .jobs.workers import Workers, threads_per_job
+from .jobs.workers import open_pool, threads_per_job
 from .models.blueprint import Blueprint
 from .models.registry import BASELINES, MAJORITY, locate
 from .recipes import COMMON, QUICK_WIDTH, Recipe, recipe_name
@@ -52,6 +52,7 @@ class Comparison:
     quick: bool = False
     dry_run: bool = False
     jobs: int | None = None
+    scheduler: str | None = None
     out: str | os.PathLike[str] = "runs"
 
     def run(self) -> Result:
@@ -70,8 +71,8 @@ class Comparison:
             [] if self.dry_run else [majority_record(split, seed, out) for split, seed in runs]
         )
 
-        threads = threads_per_job(count)
-        with Workers.for_plan(count, threads, self.jobs) as workers:
+        threads = 1 if self.scheduler else threads_per_job(count)
+        with open_pool(count, threads, self.jobs, self.scheduler) as workers:
             built, failures = inspect_designs(designs, splits[0], workers)
             jobs = [
                 Job(design, blueprint, split, seed, *self._recipe(design, blueprint), threads)

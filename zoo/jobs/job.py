@@ -17,6 +17,7 @@ from ..models.blueprint import Blueprint
 from ..models.registry import Model
 from ..recipes import Recipe
 from ..scoring import confusion_matrix
+from ..storage import checkpoints
 from ..storage.files import slug
 from ..storage.records import SUFFIX, Record, Validation
 
@@ -80,6 +81,11 @@ class Job:
         key = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:12]
         name = f"{slug(design.name)}-w{design.width:g}-f{split.fold}-s{self.seed}-{key}{SUFFIX}"
         return out / slug(split.setting.dataset) / name
+
+    def checkpoint_path(self, out: Path) -> Path:
+        """Another thread count would not go on to the same result, so it has its own file."""
+        path = self.record_path(out)
+        return path.with_name(path.name.replace(SUFFIX, f"-t{self.threads}{checkpoints.SUFFIX}"))
 
     def record(self, outcome: Outcome) -> Record:
         split, test = self.split, self.split.test

@@ -13,20 +13,20 @@ from ..models.blueprint import Blueprint
 from ..reports.text import duration, magnitude
 from ..storage.records import Record
 from .job import Design, Job
+from .pool import Pool
 from .progress import job_label
 from .runner import Failure, stored_record
 from .schedule import estimate_seconds, finish_time, start_order
-from .workers import Workers
 
 
 def inspect_designs(
-    designs: list[Design], split: Split, workers: Workers
+    designs: list[Design], split: Split, workers: Pool
 ) -> tuple[list[tuple[Design, Blueprint]], list[Failure]]:
     """Build each design once. A user's mistake stops the command; a broken builder only fails."""
     futures = [workers.ask("training.tasks.inspect", design, split) for design in designs]
     built, failures = [], []
     for design, future in zip(designs, futures, strict=True):
-        if isinstance(error := future.exception(), UserError):
+        if isinstance(error := future.exception(), UserError | ConnectionAbortedError):
             raise error
         if error:
             failures.append(Failure.of(str(design), error))
@@ -46,7 +46,7 @@ class Plan:
     workers: int
 
     @classmethod
-    def of(cls, jobs: Iterable[Job], workers: Workers, out: Path) -> "Plan":
+    def of(cls, jobs: Iterable[Job], workers: Pool, out: Path) -> "Plan":
         stored = [(job, stored_record(job, out)) for job in jobs]
         missing = [job for job, record in stored if record is None]
         rate = workers.ask("training.tasks.matmul_rate").result() if missing else 0

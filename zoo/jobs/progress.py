@@ -1,6 +1,7 @@
 """Progress on standard error: live bars on a terminal, and a line now and then in a log."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -25,7 +26,7 @@ class Gauge:
     FULL = 10_000
 
     def __call__(self, share: float) -> None:
-        with self.path.open("ab") as file:
+        with suppress(OSError), self.path.open("ab") as file:  # no reason to fail a job
             file.truncate(round(share * self.FULL))
 
     def read(self) -> float | None:

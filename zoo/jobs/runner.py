@@ -2,9 +2,8 @@
 
 import math
 import tempfile
-import time
-from concurrent.futures import FIRST_COMPLETED, wait
 from dataclasses import dataclass
+from itertools import starmap
 from pathlib import Path
 
 from ..datasets.console import note, printable
@@ -12,11 +11,10 @@ from ..datasets.errors import UserError
 from ..reports.text import duration
 from ..storage.files import NewerFormatError
 from ..storage.records import Record, read_record, write_record
+from .chains import Chain, in_stretches, run_chains
 from .job import Job, Outcome
+from .pool import Pool
 from .progress import Display, Gauge, job_label
-from .workers import Workers
-
-POLL_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -54,36 +52,39 @@ def store(job: Job, outcome: Outcome, out: Path) -> Record:
 
 
 def run_jobs(
-    jobs: list[Job], forecasts: list[float], workers: Workers, out: Path, deadline: float = math.inf
+    jobs: list[Job], forecasts: list[float], pool: Pool, out: Path, deadline: float = math.inf
 ) -> tuple[list[Record], list[Failure]]:
     """Start the jobs in this order. One that fails does not stop the others.
 
     Those unfinished at `deadline`, on the monotonic clock, are given up.
     """
-    records, failures = [], []
+    records: list[Record] = []
+    failures: list[Failure] = []
+    gauges: dict[int, Gauge] = {}
+
+    def chain(number: int, job: Job) -> Chain[None]:
+        if pool.is_local:
+            gauges[number] = Gauge(Path(scratch) / str(number))
+        done = yield from in_stretches("train", job, out, gauges.get(number))
+        gauges.pop(number, None)
+        if error := done.exception():
+            failures.append(Failure.of(job_label(job), error))
+            display.finish(number, "failed", None)
+            return
+        records.append(record := store(job, done.result(), out))
+        job.checkpoint_path(out).unlink(missing_ok=True)
+        result = f"validation F1 {record.validation_f1:.3f} in {duration(record.train_seconds)}"
+        display.finish(number, result, record.train_seconds)
+
+    def tick() -> None:
+        for number, gauge in gauges.items():
+            if (share := gauge.read()) is not None:
+                display.advance(number, share)
+        display.refresh()
+
     with (
         tempfile.TemporaryDirectory(prefix="zoo-", ignore_cleanup_errors=True) as scratch,
-        Display(jobs, forecasts, workers.count) as display,
+        Display(jobs, forecasts, pool.count) as display,
     ):
-        gauges = [Gauge(Path(scratch) / str(number)) for number in range(len(jobs))]
-        pending = {
-            workers.ask("training.tasks.train", job, gauges[n]): n for n, job in enumerate(jobs)
-        }
-        while pending and time.monotonic() < deadline:
-            for future in wait(pending, POLL_SECONDS, FIRST_COMPLETED).done:
-                number = pending.pop(future)
-                if error := future.exception():
-                    failures.append(Failure.of(job_label(jobs[number]), error))
-                    display.finish(number, "failed", None)
-                    continue
-                record = store(jobs[number], future.result(), out)
-                records.append(record)
-                result = (
-                    f"validation F1 {record.validation_f1:.3f} in {duration(record.train_seconds)}"
-                )
-                display.finish(number, result, record.train_seconds)
-            for future, number in pending.items():
-                if future.running() and (share := gauges[number].read()) is not None:
-                    display.advance(number, share)
-            display.refresh()
+        run_chains(starmap(chain, enumerate(jobs)), pool, lambda: deadline, tick)
     return records, failures

@@ -1,15 +1,20 @@
 """A worker's side: how it starts, and the door through which tasks reach TensorFlow."""
 
 import gc
+import io
 import os
+import pickle
 import signal
 import threading
 import time
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import psutil
+
+from ..datasets.corpus import Samples
 
 
 def start(parent: int) -> None:
@@ -33,7 +38,26 @@ def start(parent: int) -> None:
 
 def call(task: str, *args: Any) -> Any:
     module, _, function = task.rpartition(".")
-    return getattr(import_module(f"zoo.{module}"), function)(*args)
+    try:
+        return getattr(import_module(f"zoo.{module}"), function)(*args)
+    except Exception as error:
+        kind = type(error)
+        if kind.__name__ == "ResourceExhaustedError":
+            raise MemoryError from None
+        if kind.__module__.partition(".")[0] in ("builtins", "zoo"):
+            raise
+        # To read this one, the caller would have to import TensorFlow or a user's module.
+        raise RuntimeError(f"{kind.__name__}: {error}") from None
+
+
+def call_packed(task: str, packed: bytes, folder: Path) -> Any:
+    """For a cluster: the arguments' samples are files in `folder`."""
+
+    class Unpacker(pickle.Unpickler):
+        def persistent_load(self, samples: tuple[str, int]) -> Samples:
+            return Samples(folder / samples[0], samples[1])
+
+    return call(task, *Unpacker(io.BytesIO(packed)).load())
 
 
 def _exit_after(parent: int) -> None:

@@ -3,29 +3,29 @@
 import os
 import platform
 import queue
+import re
 import shutil
 import warnings
-from collections.abc import Callable
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from importlib.util import find_spec
 from typing import Any, Self
 
 import loky
-import psutil
 
+from ..datasets.errors import UserError
 from . import worker
+from .machine import cores, free_memory
+from .pool import Pool, WorkerDiedError
 
 WORKER_BYTES = 1.5 * 2**30  # TensorFlow, and a small network
 # TensorFlow leaks a little with each training. A worker that has grown by this much is replaced.
 GROWTH_BYTES = 10**9
-
-
-class WorkerDiedError(RuntimeError):
-    """A worker's process ended in the middle of a job."""
+ATTEMPTS = 2
 
 
 def threads_per_job(jobs_in_plan: int) -> int:
     """Depends on the whole plan alone, never on the load or on what is left to run."""
-    return max(1, int(loky.cpu_count()) // max(1, jobs_in_plan))
+    return max(1, cores() // max(1, jobs_in_plan))
 
 
 def environment(threads: int, gpu: str | None) -> dict[str, str]:
@@ -58,12 +58,22 @@ def usable_gpus() -> list[str]:
     return (visible.split(",") if visible else [str(gpu) for gpu in range(count)])[:count]
 
 
-class Workers(Executor):
-    """An executor with a process for each environment. One that dies costs only its own job."""
+def open_pool(jobs_in_plan: int, threads: int, limit: int | None, scheduler: str | None) -> Pool:
+    """Workers on this computer, or those of a Dask scheduler."""
+    if not scheduler:
+        return Workers.for_plan(jobs_in_plan, threads, limit)
+    if not find_spec("distributed"):
+        raise UserError("--scheduler needs Dask. Install keras-har-zoo with its `cluster` extra.")
+    from .cluster import Cluster
+
+    return Cluster(scheduler, limit)
+
+
+class Workers(Pool):
+    """A process for each environment. One that dies costs only its own job."""
 
     def __init__(self, environments: list[dict[str, str]]) -> None:
         warnings.filterwarnings("ignore", "A worker", module="loky")
-        self.count = len(environments)
         self._environments = environments
         self._processes = [self._start(lane) for lane in range(self.count)]
         self._idle: queue.SimpleQueue[int] = queue.SimpleQueue()
@@ -76,9 +86,7 @@ class Workers(Executor):
     def for_plan(cls, jobs_in_plan: int, threads: int, limit: int | None) -> Self:
         """One worker for each GPU, else as many as the cores and the memory allow, or `limit`."""
         gpus = usable_gpus()
-        fit = min(
-            loky.cpu_count() // threads, int(psutil.virtual_memory().available // WORKER_BYTES)
-        )
+        fit = min(cores() // threads, int(free_memory() // WORKER_BYTES))
         count = max(1, min(jobs_in_plan, limit or len(gpus) or fit))
         return cls(
             [
@@ -87,26 +95,24 @@ class Workers(Executor):
             ]
         )
 
-    def submit(self, fn: Callable, /, *args: Any, **kwargs: Any) -> Future:
-        return self._waiters.submit(self._run, fn, args, kwargs)
+    @property
+    def count(self) -> int:
+        return len(self._environments)
 
     def ask(self, task: str, *args: Any) -> Future:
-        """Run a function of the zoo, named so that the caller need not import TensorFlow."""
-        return self.submit(worker.call, task, *args)
+        return self._waiters.submit(self._run, task, args)
 
     def interrupt(self) -> None:
-        """End the running jobs, whose futures then raise, and stay open for new ones."""
         for lane, process in enumerate(self._processes):
             self._processes[lane] = self._start(lane)
             process.shutdown(kill_workers=True)
 
-    def shutdown(self, wait: bool = True, *, cancel_futures: bool = True) -> None:
-        """Stop at once. Workers write nothing that lasts, so nothing is left half done."""
+    def close(self) -> None:
         self._closed = True
         self._waiters.shutdown(wait=False, cancel_futures=True)
         for process in self._processes:
             process.shutdown(kill_workers=True)
-        self._waiters.shutdown(wait=wait)
+        self._waiters.shutdown()
 
     def _start(self, lane: int) -> loky.ProcessPoolExecutor:
         return loky.ProcessPoolExecutor(
@@ -116,13 +122,21 @@ class Workers(Executor):
             initargs=(os.getpid(),),
         )
 
-    def _run(self, fn: Callable, args: tuple, kwargs: dict[str, Any]) -> Any:
+    def _run(self, task: str, args: tuple) -> Any:
         lane = self._idle.get()
         try:
-            return self._processes[lane].submit(fn, *args, **kwargs).result()
-        except loky.BrokenProcessPool as error:
-            if not self._closed:
+            for _ in range(ATTEMPTS):
+                process = self._processes[lane]
+                try:
+                    return process.submit(worker.call, task, *args).result()
+                except (loky.BrokenProcessPool, MemoryError) as error:
+                    cause = error
+                if self._closed or process is not self._processes[lane]:
+                    break
                 self._processes[lane] = self._start(lane)
-            raise WorkerDiedError("its worker crashed or ran out of memory") from error
+                process.shutdown(kill_workers=True)
         finally:
             self._idle.put(lane)
+        ending = re.search(r"SIG[A-Z]+|EXIT\(\d+\)", str(cause))
+        how = "ran out of memory" if isinstance(cause, MemoryError) else "crashed or was killed"
+        raise WorkerDiedError(f"its worker {how} twice" + (f" ({ending[0]})" if ending else ""))

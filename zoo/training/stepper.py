@@ -12,29 +12,8 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from ..recipes import Recipe
+from .descent import Backpropagation
 from .kernels import fast_kernels
-
-
-def make_optimizer(recipe: Recipe, steps: int) -> keras.optimizers.Optimizer:
-    """The recipe's optimiser, for a training of this many steps."""
-    rate = recipe.learning_rate
-    if recipe.schedule == "cosine":
-        warmup = steps // 10
-        rate = keras.optimizers.schedules.CosineDecay(
-            rate / 10, steps - warmup, warmup_target=rate, warmup_steps=warmup
-        )
-    config = {
-        "learning_rate": rate,
-        "weight_decay": recipe.weight_decay,
-        "global_clipnorm": recipe.clip_norm,
-    }
-    return keras.optimizers.get({"class_name": recipe.optimizer, "config": config})
-
-
-def make_loss(recipe: Recipe) -> keras.losses.Loss:
-    """The recipe's loss, which takes one-hot labels."""
-    dtype = keras.config.dtype_policy().variable_dtype
-    return keras.losses.CategoricalCrossentropy(label_smoothing=recipe.label_smoothing, dtype=dtype)
 
 
 class Stepper:
@@ -42,18 +21,13 @@ class Stepper:
 
     def __init__(self, model: keras.Model, recipe: Recipe, steps: int) -> None:
         self._model = model
-        self._loss = make_loss(recipe)
         self._windows = tf.TensorSpec((None, recipe.batch_size, *model.input_shape[1:]))
-        # The optimisers work element by element, so one long vector gets the same update as
-        # the separate weights would, for a fraction of the tracing and of the operations.
-        self._weights = [weight.value for weight in model.trainable_weights]
-        self._vector = keras.Variable(
-            _joined(self._weights), dtype=self._loss.dtype, autocast=False
-        )
-        self._optimizer = make_optimizer(recipe, steps)
-        if keras.config.dtype_policy().compute_dtype == "float16":
-            self._optimizer = keras.optimizers.LossScaleOptimizer(self._optimizer)
-        self._optimizer.build([self._vector])
+        self._rule = Backpropagation(model, recipe, steps)
+
+    @property
+    def variables(self) -> list[keras.Variable]:
+        """All that training changes, dropout's random state included."""
+        return [*self._model.variables, *self._rule.variables]
 
     def train(self, windows: NDArray, labels: NDArray) -> float:
         """Take a step on each batch in turn, and return the sum of their losses."""
@@ -65,9 +39,11 @@ class Stepper:
 
     @cached_property
     def _train(self) -> Callable:
+        classes = self._model.output_shape[-1]
+
         def train(windows: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
             def step(batch: tf.Tensor, total: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-                loss = self._step(windows[batch], labels[batch])
+                loss = self._rule.step(windows[batch], tf.one_hot(labels[batch], classes))
                 return batch + 1, total + tf.cast(loss, total.dtype)
 
             start = (0, tf.zeros((), tf.float64))  # exact, however batches are grouped into calls
@@ -84,7 +60,7 @@ class Stepper:
             return tf.map_fn(
                 lambda batch: self._model(batch, training=False),
                 windows,
-                fn_output_signature=self._loss.dtype,
+                fn_output_signature=keras.config.dtype_policy().variable_dtype,
                 parallel_iterations=1,
             )
 
@@ -94,31 +70,3 @@ class Stepper:
         with fast_kernels(self._model):
             traced: Callable = tf.function(function, autograph=False).get_concrete_function(*specs)
         return traced
-
-    def _step(self, windows: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
-        with tf.GradientTape() as tape:
-            probabilities = self._model(windows, training=True)
-            loss = self._loss(tf.one_hot(labels, probabilities.shape[-1]), probabilities)
-            loss = sum(
-                (tf.cast(tf.reduce_sum(term), loss.dtype) for term in self._model.losses), loss
-            )
-            scaled = self._optimizer.scale_loss(loss)
-        gradients = tape.gradient(scaled, self._weights, unconnected_gradients="zero")
-        self._optimizer.apply([_joined(gradients)], [self._vector])
-
-        variables = self._model.trainable_weights
-        parts = tf.split(
-            self._vector.value, [weight.shape.num_elements() for weight in self._weights]
-        )
-        for variable, part in zip(variables, parts, strict=True):
-            value = tf.reshape(part, variable.shape)
-            variable.value.assign(
-                variable.constraint(value) if variable.constraint else value, read_value=False
-            )
-        if any(variable.constraint for variable in variables):
-            self._vector.assign(_joined(self._weights))
-        return loss
-
-
-def _joined(tensors: list[tf.Tensor]) -> tf.Tensor:
-    return tf.concat([tf.reshape(tensor, [-1]) for tensor in tensors], 0)

@@ -1,5 +1,6 @@
 """What a worker can be asked to do."""
 
+import math
 import time
 from collections.abc import Callable
 
@@ -13,6 +14,7 @@ from ..models.costs import count_costs
 from ..models.fingerprint import fingerprint
 from ..models.network import assemble
 from ..models.registry import resolve
+from ..storage.checkpoints import Checkpoint
 from ..storage.model_file import ModelInfo, model_bytes
 from .trainer import Trainer
 
@@ -25,23 +27,36 @@ def inspect(design: Design, split: Split) -> Blueprint:
     return Blueprint(fingerprint(network), count_costs(network), model.recipe)
 
 
-def train(job: Job, report: Callable[[float], None] | None = None) -> Outcome:
-    """Train one network. The test windows are read once, after the weights are final."""
+def train(
+    job: Job,
+    state: Checkpoint | None = None,
+    seconds: float = math.inf,
+    report: Callable[[float], None] | None = None,
+) -> Outcome | Checkpoint:
+    """Train one network on from `state`, and return the next state if `seconds` run out.
+
+    The test windows are read once, after the weights are final.
+    """
+    state = state or Checkpoint()
+    # On one core, the time that other programs take is not counted.
     clock = time.perf_counter if job.threads > 1 or gpu_count() else time.process_time
-    began = clock()  # on one core, the time that other programs take is not counted
+    began = clock()
     network, trainer = _prepare(job)
-    history, kept = trainer.fit(job.seed, report)
-    seconds = clock() - began
+    finished = trainer.fit(job.seed, state, seconds, report)
+    state.seconds += clock() - began
+    if not finished:
+        return state
     saved = model_bytes(network, ModelInfo.of(job.split))
-    return Outcome(trainer.classify(job.split.test), kept.weighted_f1, history, seconds, saved)
+    f1 = trainer.kept(state.history).weighted_f1
+    return Outcome(trainer.classify(job.split.test), f1, state.history, state.seconds, saved)
 
 
-def trial(job: Job) -> tuple[float, float]:
-    """Train one network and keep only its last validation F1, and the seconds that it took."""
+def trial(job: Job, state: Checkpoint, seconds: float) -> tuple[float, float] | Checkpoint:
+    """As `train`, but keep only the last validation F1, and the seconds that it took."""
     began = time.perf_counter()
-    _, trainer = _prepare(job)
-    _, last = trainer.fit(job.seed, at_end_only=True)
-    return last.weighted_f1, time.perf_counter() - began
+    finished = _prepare(job)[1].fit(job.seed, state, seconds, at_end_only=True)
+    state.seconds += time.perf_counter() - began
+    return (state.history[-1].weighted_f1, state.seconds) if finished else state
 
 
 def matmul_rate() -> float:

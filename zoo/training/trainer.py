@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ..datasets import Windows
 from ..recipes import Recipe
 from ..scoring import confusion_matrix, scores
+from ..storage.checkpoints import Checkpoint
 from ..storage.records import Validation
 from .stepper import Stepper
 
@@ -46,34 +47,50 @@ class Trainer:
         self._batches_a_call = max(1, CALL_BYTES // batch_bytes)
 
     def fit(
-        self, seed: int, report: Callable[[float], None] | None = None, *, at_end_only: bool = False
-    ) -> tuple[list[Validation], Validation]:
-        """Train, reporting the share that is done. Return every validation, and the one kept."""
+        self,
+        seed: int,
+        state: Checkpoint,
+        seconds: float = math.inf,
+        report: Callable[[float], None] | None = None,
+        *,
+        at_end_only: bool = False,
+    ) -> bool:
+        """Train on from `state`, which is kept up to date, reporting the share that is done.
+
+        False if `seconds` ran out first. Else the network now has the weights to keep.
+        """
+        for variable, value in zip(self._stepper.variables, state.variables, strict=False):
+            variable.assign(value)
         batches = shuffled_batches(len(self._train), self._recipe.batch_size, seed)
-        history: list[Validation] = []
-        step, pace = 0, 1
-        for stop in self._stops[-1:] if at_end_only else self._stops:
-            start, loss = step, 0.0
-            while step < stop:
-                indices = np.array(
-                    list(islice(batches, min(pace, self._batches_a_call, stop - step)))
-                )
+        batches = islice(batches, state.step, None)
+        first, end, pace = state.step, time.monotonic() + seconds, 1
+        for stop in self._stops[-1:] if at_end_only else self._stops[len(state.history) :]:
+            while state.step < stop:
+                if time.monotonic() > end and state.step > first:
+                    state.variables = [variable.numpy() for variable in self._stepper.variables]
+                    return False
+                count = min(pace, self._batches_a_call, stop - state.step)
+                indices = np.array(list(islice(batches, count)))
                 began = time.perf_counter()
-                loss += self._stepper.train(self._train.take(indices), self._train.y[indices])
-                pace = math.ceil(len(indices) * CALL_SECONDS / (time.perf_counter() - began))
-                step += len(indices)
-                if not math.isfinite(loss):
-                    raise DivergedError(f"the loss turned NaN by step {step}")
+                state.loss += self._stepper.train(self._train.take(indices), self._train.y[indices])
+                pace = math.ceil(count * CALL_SECONDS / (time.perf_counter() - began))
+                state.step += count
+                if not math.isfinite(state.loss):
+                    raise DivergedError(f"the loss turned NaN by step {state.step}")
                 if report:
-                    report(step / self._stops[-1])
-            history.append(Validation(step, round(loss / (stop - start), 6), self._validate()))
-            kept = history[-1]
-            if self._recipe.keep == "best":
-                kept = max(reversed(history), key=lambda validation: validation.weighted_f1)
-            if kept is history[-1]:
-                weights = self._model.get_weights()
-        self._model.set_weights(weights)
-        return history, kept
+                    report(state.step / self._stops[-1])
+            steps = stop - (state.history[-1].step if state.history else 0)
+            state.history.append(Validation(stop, round(state.loss / steps, 6), self._validate()))
+            state.loss = 0.0
+            if self.kept(state.history) is state.history[-1]:
+                state.kept = self._model.get_weights()
+        self._model.set_weights(state.kept)
+        return True
+
+    def kept(self, history: list[Validation]) -> Validation:
+        """The validation whose weights the recipe keeps."""
+        best = max(reversed(history), key=lambda validation: validation.weighted_f1)
+        return best if self._recipe.keep == "best" else history[-1]
 
     def classify(self, windows: Windows) -> NDArray:
         """The most probable class of every window."""

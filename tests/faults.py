@@ -1,0 +1,47 @@
+"""Starting a command, and catching it in the middle of its work."""
+
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+
+import psutil
+from commands import command_line, environment
+
+
+def until(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return found
+
+
+def is_gone(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def workers_of(command):
+    children = psutil.Process(command.pid).children(recursive=True)
+    return [child for child in children if not is_gone(child) and "popen" in str(child.cmdline())]
+
+
+@contextmanager
+def started(line, **variables):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(line, **pipes, text=True, env=environment() | variables) as command:
+        try:
+            yield command
+        finally:
+            command.kill()
+
+
+@contextmanager
+def under_way(name, *arguments, out):
+    """A command whose first training has left a checkpoint."""
+    line = command_line(name, *arguments, "--out", out, "--format", "json")
+    with started(line, ZOO_CHECKPOINT_SECONDS="0") as command:
+        until(lambda: command.poll() is not None or any(out.rglob("*.checkpoint.npz")))
+        assert command.poll() is None, command.stderr.read()
+        yield command
