@@ -45,6 +45,7 @@ class Spec(Facts):
     files: str  # a regular expression for the ends of the paths that `read` needs
     read: Callable[[Archive], Iterable[Recording]]
     rate_hz: float
+    usual_rate_hz: float | None = None  # what it is resampled to, unless a rate is asked for
     published_recordings: tuple[str, ...]
     published_rows: int
     own_protocols: Mapping[str, Protocol] = field(default_factory=dict)
@@ -56,14 +57,12 @@ class Spec(Facts):
 
     def checked(self, corpus: Corpus) -> Facts:
         """These facts, with how what was read differs from the publisher's counts."""
-        present, rows = set(corpus.recordings.tolist()), int(corpus.lengths.sum())
+        present, rows = set(corpus.recordings.tolist()), int(corpus.source_rows)
         missing = tuple(name for name in self.published_recordings if name not in present)
         caveat = None
         if missing:
-            count, unit = (
-                len(self.published_recordings),
-                "subjects" if self.windowed else "recordings",
-            )
+            count = len(self.published_recordings)
+            unit = f"{missing[0].split()[0]}s" if " " in missing[0] else "recordings"
             caveat = f"partial: {count - len(missing)} of {count} {unit}"
         elif rows != self.published_rows:
             kind = "partial" if rows < self.published_rows else "altered"

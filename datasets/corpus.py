@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from .errors import UserError
 from .recordings import Recording, segments
 
 BLOCK_ROWS = 2**20
@@ -29,6 +30,7 @@ class Samples:
 class Corpus:
     version: str  # a fingerprint of the content, whatever it was packed in
     samples: Samples
+    source_rows: NDArray  # in the files, in all
     labels: NDArray  # per row; the fields below are per segment
     lengths: NDArray
     recordings: NDArray
@@ -69,9 +71,10 @@ def write_corpus(recordings: Iterable[Recording], rate_hz: float | None, folder:
     """Store recordings one at a time, and return the version, which must name the folder."""
     digest = hashlib.sha256()
     index = defaultdict(list)
-    labels = []
+    labels, rows = [], 0
     with (folder / "samples.f32").open("wb") as file:
         for recording in recordings:
+            rows += len(recording.samples) if recording.source_rows is None else recording.source_rows
             for segment in segments(recording, rate_hz):
                 file.write(segment.samples.data)
                 digest.update(
@@ -90,7 +93,10 @@ def write_corpus(recordings: Iterable[Recording], rate_hz: float | None, folder:
                     "variances": _variance(segment.samples, mean),
                 }.items():
                     index[column].append(value)
-    np.savez(folder / "index.npz", allow_pickle=False, labels=np.concatenate(labels), **index)
+    if not labels:
+        raise UserError("the source holds no recording that can be used.")
+    whole = {"source_rows": np.array(rows), "labels": np.concatenate(labels)}
+    np.savez(folder / "index.npz", allow_pickle=False, **whole, **index)
     return digest.hexdigest()[:12]
 
 

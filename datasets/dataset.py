@@ -12,6 +12,7 @@ from .catalog import Facts
 from .corpus import Corpus
 from .errors import UserError
 from .protocols import Fold, Protocol
+from .sensors import Sensors, sensors_of
 from .windows import Index, Windows, cut, window_counts
 
 
@@ -52,6 +53,10 @@ class Split:
     @property
     def input_shape(self) -> tuple[int, int]:
         return self.setting.window, len(self.setting.channels)
+
+    @property
+    def sensors(self) -> Sensors:
+        return sensors_of(self.setting.channels)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -112,6 +117,7 @@ class Dataset:
         parts = self.split().parts
         return {
             **vars(self.setting),
+            "sensors": sensors_of(self.facts.channels),
             "credit": self.facts.credit,
             "subjects": np.unique(self.corpus.subjects).tolist(),
             "rows": int(self.corpus.lengths.sum()),

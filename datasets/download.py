@@ -10,6 +10,8 @@ from pathlib import Path
 from .console import console, note
 from .errors import UserError
 
+UCI = "https://archive.ics.uci.edu/static/public"
+UCI_LEGACY = "https://archive.ics.uci.edu/ml/machine-learning-databases"
 TIMEOUT_SECONDS = 60
 MAX_BYTES = 4 * 2**30
 

@@ -57,7 +57,8 @@ def load(
         if layout != Layout():
             raise UserError(f"the column options describe your own files, not {dataset}.")
         spec = find(dataset)
-        if target != "subject" and not rate:
+        rate = rate or spec.usual_rate_hz
+        if target != "subject" and not (rate and spec.windowed):
             _settled(spec, **choices)  # a mistake is answered before any download
         corpus = corpus_of(spec, source)
         facts: Facts = spec.checked(corpus)

@@ -19,6 +19,7 @@ class Recording:
     labels: NDArray  # a class for each row, or UNLABELLED
     seconds: NDArray | None = None  # each row's time, where the files have it
     start: float = 0.0  # the time of the first row, where they are evenly spaced
+    source_rows: int | None = None  # that it was made from, if not just its own
 
 
 @dataclass(frozen=True)

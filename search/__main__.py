@@ -5,7 +5,7 @@ from ..datasets.cli import run_command, split_options
 from ..models.architecture import SPACES
 from ..reports.formats import render
 from .journal import OBJECTIVES
-from .pipeline import GENERATIONS, Search
+from .pipeline import Search
 from .strategies import STRATEGIES
 
 
@@ -17,7 +17,7 @@ def main() -> int:
         "--space",
         choices=SPACES,
         default=usual.space,
-        help="small networks along time (default), or the paper's",
+        help="small networks along time (default), or a paper's",
     )
     add("--nodes", type=int, metavar="N", help="in the cell (default: 2 for compact, 4 for harnas)")
     add(
@@ -29,13 +29,13 @@ def main() -> int:
     add("--max-params", type=int, metavar="N", help="never train a larger network")
     add("--max-flops", type=int, metavar="N", help="never train a dearer network")
     add(
-        "--population", type=int, default=usual.population, metavar="N", help="default: %(default)s"
+        "--population", type=int, metavar="N", help="default: 20, or 16 for hpso"
     )
     add(
         "--generations",
         type=int,
         metavar="N",
-        help=f"default: {GENERATIONS}, or as --minutes allows",
+        help="default: 10, 16 for hpso, or as --minutes allows",
     )
     add("--minutes", type=float, metavar="N", help="a bound on the whole command")
     add("--seed", type=int, default=usual.seed, metavar="N")

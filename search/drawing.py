@@ -5,13 +5,15 @@ import textwrap
 from pathlib import Path
 
 from ..datasets.cli import Parser, run_command
+from ..datasets.errors import UserError
 from ..models.architecture import Architecture
 from ..reports.plot import new_figure, svg_bytes
 
 
 def draw_cell(architecture: Architecture) -> bytes:
     """A row for each state, top down. A branch leaves its state's column and enters its node."""
-    nodes = len(architecture.cell)
+    if not (nodes := len(architecture.cell)):
+        raise UserError(f"a network of the {architecture.space} space has no cell to draw.")
     states = nodes + 2
     with new_figure(1.5 * states + 2, 0.8 * nodes + 2.4) as figure:
         axes = figure.add_axes((0, 0, 1, 1), xlim=(-0.7, states + 0.7), ylim=(nodes + 1.7, -1.3))

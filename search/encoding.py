@@ -22,8 +22,8 @@ class Encoding:
     def genes(self) -> list[Gene]:
         """Sizes are ordered; names and the states that a branch reads are not."""
         return [
-            Gene(len(choices), isinstance(choices, tuple) and isinstance(choices[0], int))
-            for choices in self.choices.values()
+            Gene(len(choices), isinstance(choices, tuple) and isinstance(choices[0], int), name in SPACES[self.space].structure)
+            for name, choices in self.choices.items()
         ]
 
     def decode(self, genome: Genome) -> Architecture:

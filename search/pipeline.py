@@ -12,7 +12,7 @@ from ..datasets import Split
 from ..datasets.console import note
 from ..datasets.errors import UserError, require_positive, unknown
 from ..jobs.job import Job
-from ..jobs.majority import majority_record
+from ..jobs.references import majority_record
 from ..jobs.plan import Plan, inspect_designs
 from ..jobs.runner import Failure, run_jobs
 from ..jobs.workers import open_pool
@@ -22,12 +22,14 @@ from ..models.architecture import MAX_NODES, SPACES
 from ..recipes import COMMON, recipe_name
 from ..reports.tables import Table, build_tables, describe
 from ..storage.files import write_atomically
+from .convergence import convergence_plot
 from .exploration import SEARCH_FOLDS, SEARCH_RECIPE, Exploration
 from .finals import CONFIRMATION_FOLDS, Finals
 from .journal import OBJECTIVES, Brief, Candidate, Journal, front
 from .strategies import STRATEGIES
 
-GENERATIONS = 10
+# The population and the generations of each paper: 200 evaluations, and 256.
+SIZE, SWARM_SIZE = (20, 10), (16, 16)
 MAX_POPULATION = 1000
 FINALS_SHARE = 0.3  # of `minutes`, at most, unless a single final training needs more
 SLACK_SECONDS = 12  # for restarting workers, drawing and leaving
@@ -44,7 +46,7 @@ class Search:
     objectives: str = "error,params"
     max_params: int | None = None
     max_flops: int | None = None
-    population: int = 20
+    population: int | None = None
     generations: int | None = None
     minutes: float | None = None
     seed: int = 0
@@ -74,7 +76,7 @@ class Search:
 
         with (
             Journal.open(self._brief(split, objectives), out, end) as journal,
-            open_pool(self.population, 1, self.jobs, self.scheduler) as workers,
+            open_pool(journal.brief.population, 1, self.jobs, self.scheduler) as workers,
         ):
             finals = Finals(
                 journal.brief,
@@ -92,9 +94,11 @@ class Search:
                 wanted = min(finals.seconds(finalists)[-1], FINALS_SHARE * budget)
                 return end - SLACK_SECONDS - max(wanted, finals.training_seconds(finalists[0]))
 
-            generations = self.generations or (None if self.minutes else GENERATIONS)
+            generations = self.generations or (None if self.minutes else self._usual_size[1])
             candidates = Exploration(journal, folds, workers, deadline).run(generations)
             note(f"{len(candidates)} candidates are recorded in {journal.path}")
+            if self.strategy == "hpso" and candidates:
+                write_atomically(journal.path.with_suffix(".svg"), convergence_plot(journal))
             winners = _winners(candidates, finals, journal, workers, end - SLACK_SECONDS)
             for winner in winners:
                 note(finals.describe(winner))
@@ -106,6 +110,10 @@ class Search:
         if late := len(plan.jobs) - len(trained) - len(failed):
             failed.append(Failure(f"{late} of the finalists", "time ran out. Raise --minutes."))
         return build_tables([floor, *plan.recorded, *trained]), failures + failed
+
+    @property
+    def _usual_size(self) -> tuple[int, int]:
+        return SWARM_SIZE if self.strategy == "hpso" else SIZE
 
     def _checked_objectives(self) -> tuple[str, ...]:
         """Checks every option, so that a mistake is answered before anything slow begins."""
@@ -124,6 +132,7 @@ class Search:
         for mistake, message in (
             ("error" not in names, "--objectives must include error, as in error,params"),
             (self.minutes is not None and not self.minutes > 0, "--minutes must be above 0"),
+            (self.nodes and not SPACES[self.space].nodes, "this space has no cell. Drop --nodes"),
             (not 0 <= self.seed < 2**31, f"--seed must be from 0 to {2**31 - 1}"),
         ):
             if mistake:
@@ -139,7 +148,7 @@ class Search:
             objectives=objectives,
             max_params=self.max_params,
             max_flops=self.max_flops,
-            population=self.population,
+            population=self.population or self._usual_size[0],
             seed=self.seed,
             recipe=SEARCH_RECIPE.adjusted(epochs=self.epochs),
         )
@@ -172,4 +181,5 @@ def _publish(candidate: Candidate, folder: Path) -> None:
 
     architecture = candidate.architecture
     write_atomically(folder / f"{architecture.name}.json", architecture.text().encode())
-    write_atomically(folder / f"{architecture.name}.svg", draw_cell(architecture))
+    if architecture.cell:
+        write_atomically(folder / f"{architecture.name}.svg", draw_cell(architecture))

@@ -144,12 +144,10 @@ def sections(journals: list[Journal]) -> Iterator[tuple[str, pd.DataFrame | None
     frame = candidate_frame(journals)
     for column, title in GROUPINGS.items():
         yield f"By {title}", means_by(frame, column), groups_plot(frame, column)
-    shares = operation_shares(frame)
-    yield (
-        "Share of each operation",
-        shares,
-        frame_plot(shares[["all", "on a front"]], "bar", "share"),
-    )
+    if frame["nodes"].any():
+        shares = operation_shares(frame)
+        plot = frame_plot(shares[["all", "on a front"]], "bar", "share")
+        yield "Share of each operation", shares, plot
     for (objectives, window, nodes), part in frame.groupby(["objectives", "window", "nodes"]):
         by_strategy = hypervolumes(part, np.array(SHARES_OF_COMPUTE)).T.groupby(level=0)
         table = by_strategy.agg(["mean", "std"])

@@ -139,3 +139,87 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+def hapt(rows=900):
+    """Each experiment has three labelled spans, the first from sample 11 to 300."""
+    users, files, spans = sorted([*range(1, 31), *range(1, 31), 10]), {}, []
+    for number, user in enumerate(users, 1):
+        for offset, sensor in enumerate(("acc", "gyro")):
+            values = np.arange(rows)[:, None] + np.arange(3) / 10 + 1000 * offset
+            files[f"RawData/{sensor}_exp{number:02}_user{user:02}.txt"] = _text(values, " %.1f")
+        spans += [(number, user, (number + k) % 12 + 1, 11 + 290 * k, 300 + 290 * k) for k in (0, 1, 2)]
+    return files | {"RawData/labels.txt": _text(np.array(spans), " %d")}
+
+
+def daphnet(rows=1500):
+    """Rows 100 to 199 lie outside the experiment, and every other 300 are a freeze."""
+    files, row = {}, np.arange(rows)
+    for patient, runs in enumerate((2, 2, 3, 1, 2, 2, 2, 1, 1, 1), 1):
+        labels = np.where(row // 100 == 1, 0, 1 + row // 300 % 2)
+        table = np.c_[row * 1000 // 64, np.tile(100 * np.arange(9), (rows, 1)), labels]
+        for run in range(1, runs + 1):
+            files[f"dataset_fog_release/dataset/S{patient:02}R{run:02}.txt"] = dat(table)
+    return files
+
+
+def pamap2(rows=4000):
+    """Each value is its column's number, plus the activity in the hand's first axis."""
+    table = np.tile(np.arange(54.0), (rows, 1))
+    table[:, 0] = np.arange(rows) / 100
+    table[:, 1] = np.array([0, 1, 12, 24])[np.arange(rows) * 4 // rows]
+    table[:, 4] += table[:, 1]
+    table[np.arange(rows) % 11 > 0, 2] = np.nan
+    table[50:53, 37:] = np.nan
+    content = _text(table, " %g").replace(b"nan", b"NaN")
+    files = {f"PAMAP2_Dataset/Protocol/subject{n}.dat": content for n in range(101, 110)}
+    return files | {"PAMAP2_Dataset/Optional/subject101.dat": b"not read"}
+
+
+def hhar_lines(sensor, rows):
+    """Blocks of a file with `rows` for each phone of each user. Some times repeat or step back."""
+    yield b"Index,Arrival_Time,Creation_Time,x,y,z,User,Model,Device,gt\n"
+    rng = np.random.default_rng(len(sensor))
+    phones = {"nexus4_1": 200, "s3_2": 100} | ({"samsungold_1": 50} if sensor[0] == "a" else {})
+    for device, rate in phones.items():
+        seconds = (np.arange(rows) + rng.uniform(-0.3, 0.3, rows)) / rate
+        seconds[[20, 21, 30]] = seconds[[21, 20, 29]]
+        kind = np.arange(rows) * 3 // rows
+        wave = np.sin(2 * np.pi * seconds + (sensor[0] == "g"))
+        block = "".join(
+            f"{n},{1424696633908 + int(t * 1e3)},{1424696631913248572 + int(t * 1e9)},"
+            f"{x:.7f},{k}.0000001,9.8100001,@,{device[:-2]},{device},{('null', 'sit', 'bike')[k]}\n"
+            for n, (t, x, k) in enumerate(zip(seconds.tolist(), wave.tolist(), kind.tolist(), strict=True))
+        )
+        yield from (block.replace("@", user).encode() for user in "abcdefghi")
+
+
+def hhar(rows=2400):
+    return {
+        f"Activity recognition exp/Phones_{sensor}.csv": b"".join(hhar_lines(sensor, rows))
+        for sensor in ("accelerometer", "gyroscope")
+    }
+
+
+def radar_file(speed, seconds=0.15, samples=32):
+    """A target that comes nearer at `speed` m/s, 4 m away at first, beside a far stronger wall."""
+    time, light, carrier, bandwidth = np.arange(round(1000 * seconds)) / 1000, 3e8, 5.8e9, 4e8
+
+    def echo(metres):
+        sweep = carrier + bandwidth * np.arange(samples) / samples
+        return np.exp(4j * np.pi * metres[:, None] * sweep / light)
+
+    values = 1800 + 1800j + 100 * echo(4 - speed * time) + 900 * echo(np.full(len(time), 5.0))
+    lines = (f"{round(value.real)}{round(value.imag):+}i\r\n" for value in values.ravel().tolist())
+    return f"5.8e+09\r\n1\r\n{samples}\r\n4e+08\r\n{''.join(lines)}".encode()
+
+
+def glasgow_radar():
+    """Three campaigns, whose files have the same names."""
+    contents = {activity: radar_file(activity - 2.5) for activity in range(1, 5)}
+    return {
+        f"Dataset_848/{folder} Dataset/{activity}P{person:02}A{activity:02}R1.dat": content
+        for folder in ("1 December 2017", "5 February 2019 UoG", "6 February 2019 NG Homes")
+        for person in (3, 8)
+        for activity, content in contents.items()
+    }

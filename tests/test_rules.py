@@ -33,6 +33,10 @@ def sources(opportunity_zip, tmp_path_factory):
         "opportunity-locomotion": opportunity_zip,
         "uci-har": unpacked(archives.uci_har(), tmp_path_factory.mktemp("uci")),
         "unimib-shar": unpacked(archives.unimib_shar(), tmp_path_factory.mktemp("unimib")),
+        **{
+            name: unpacked(getattr(archives, name.replace("-", "_"))(), tmp_path_factory.mktemp(name))
+            for name in ("hapt", "daphnet", "pamap2", "hhar", "glasgow-radar")
+        },
     }
 
 

@@ -6,7 +6,7 @@ from .commands import finish, training_parser
 from .comparison import RECIPES, Comparison
 from .datasets.cli import run_command, split_options
 from .jobs.job import DTYPES
-from .models.registry import list_models
+from .models.registry import REFERENCES, list_models
 from .reports.formats import render
 
 
@@ -16,7 +16,7 @@ def main() -> int:
     add(
         "--models",
         metavar="A,B",
-        help=f"{', '.join(list_models())} or FILE.json or module:function (default: the baselines)",
+        help=f"all, or of: {', '.join([*list_models(), *REFERENCES])}, FILE.json, module:function",
     )
     add("--width", metavar="1,0.25", help="multiples of the reference sizes (default: 1)")
     add(

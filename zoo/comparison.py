@@ -12,12 +12,12 @@ from .datasets.cli import split_options
 from .datasets.console import note
 from .datasets.errors import UserError, require_positive, unknown
 from .jobs.job import DTYPES, Design, Job
-from .jobs.majority import majority_record
+from .jobs.references import majority_record, reference_job
 from .jobs.plan import Plan, inspect_designs
 from .jobs.runner import Failure, report_failures, run_jobs
 from .jobs.workers import open_pool, threads_per_job
 from .models.blueprint import Blueprint
-from .models.registry import BASELINES, MAJORITY, locate
+from .models.registry import BASELINES, MAJORITY, REFERENCES, installed_references, list_models, locate
 from .recipes import COMMON, QUICK_WIDTH, Recipe, recipe_name
 from .reports.tables import Table, build_tables, describe
 
@@ -56,11 +56,13 @@ class Comparison:
     out: str | os.PathLike[str] = "runs"
 
     def run(self) -> Result:
-        designs = self._designs()
+        names = self._names()
+        designs = self._designs(names)
         splits = datasets.load(**self.data).splits()
         note(describe(splits[0].setting))
         out = Path(self.out).expanduser()
-        count = len(designs) * len(splits) * self.seeds
+        references = [name for name in names if name in REFERENCES]
+        count = (len(designs) + len(references)) * len(splits) * self.seeds
         if count > MAX_JOBS:
             raise UserError(
                 f"that is {count:,} jobs, and the limit is {MAX_JOBS:,}. Ask for fewer seeds."
@@ -71,10 +73,11 @@ class Comparison:
             [] if self.dry_run else [majority_record(split, seed, out) for split, seed in runs]
         )
 
+        jobs = [reference_job(name, split, seed) for name in references for split, seed in runs]
         threads = 1 if self.scheduler else threads_per_job(count)
         with open_pool(count, threads, self.jobs, self.scheduler) as workers:
             built, failures = inspect_designs(designs, splits[0], workers)
-            jobs = [
+            jobs += [
                 Job(design, blueprint, split, seed, *self._recipe(design, blueprint), threads)
                 for design, blueprint in built
                 for split, seed in runs
@@ -91,7 +94,12 @@ class Comparison:
             trained, failed = run_jobs(plan.jobs, plan.forecasts, workers, out)
         return Result(plan, build_tables(records + plan.recorded + trained), failures + failed)
 
-    def _designs(self) -> list[Design]:
+    def _names(self) -> list[str]:
+        asked = BASELINES if self.models is None else _items(self.models, "models")
+        everything = [*list_models(), *installed_references()] if "all" in asked else []
+        return [name for name in dict.fromkeys([*asked, *everything]) if name != "all"]
+
+    def _designs(self, names: list[str]) -> list[Design]:
         """Checks every option, so that a mistake is answered before anything slow begins."""
         require_positive(seeds=self.seeds, jobs=self.jobs)
         COMMON.adjusted(epochs=self.epochs, batch_size=self.batch_size)  # checks their limits
@@ -99,8 +107,7 @@ class Comparison:
             raise unknown("recipe", self.recipe, RECIPES)
         if self.dtype not in DTYPES:
             raise unknown("dtype", self.dtype, DTYPES)
-        names = BASELINES if self.models is None else dict.fromkeys(_items(self.models, "models"))
-        models = [locate(name) for name in names if name != MAJORITY]
+        models = [locate(name) for name in names if name not in (MAJORITY, *REFERENCES)]
         usual = QUICK_WIDTH if self.quick else 1
         widths = dict.fromkeys(
             map(_width, _items(usual if self.width is None else self.width, "width"))

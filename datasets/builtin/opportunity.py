@@ -9,7 +9,7 @@ import numpy as np
 
 from ..archive import Archive
 from ..catalog import Spec
-from ..download import Remote
+from ..download import UCI, UCI_LEGACY, Remote
 from ..protocols import named
 from ..recordings import Recording
 
@@ -102,11 +102,11 @@ DATASETS = [
         credit="Roggen et al. 2010, DOI 10.24432/C5M027; CC BY 4.0",
         origin=(
             Remote(
-                "https://archive.ics.uci.edu/static/public/226/opportunity+activity+recognition.zip",
+                f"{UCI}/226/opportunity+activity+recognition.zip",
                 _SHA256,
             ),
             Remote(
-                "https://archive.ics.uci.edu/ml/machine-learning-databases/00226/OpportunityUCIDataset.zip",
+                f"{UCI_LEGACY}/00226/OpportunityUCIDataset.zip",
                 _SHA256,
             ),
         ),

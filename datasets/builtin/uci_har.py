@@ -6,7 +6,7 @@ import numpy as np
 
 from ..archive import Archive
 from ..catalog import Spec
-from ..download import Remote
+from ..download import UCI, UCI_LEGACY, Remote
 from ..protocols import named
 from ..recordings import Recording
 
@@ -49,11 +49,11 @@ DATASETS = [
         credit="Anguita et al. 2013, DOI 10.24432/C54S4K; its README forbids commercial use",
         origin=(
             Remote(
-                "https://archive.ics.uci.edu/static/public/240/human+activity+recognition+using+smartphones.zip",
+                f"{UCI}/240/human+activity+recognition+using+smartphones.zip",
                 "c00b803081a5c797cd5e4b83700a9810b38d53d9d84e01917e090e1fdbc81031",
             ),
             Remote(
-                "https://archive.ics.uci.edu/ml/machine-learning-databases/00240/UCI%20HAR%20Dataset.zip",
+                f"{UCI_LEGACY}/00240/UCI%20HAR%20Dataset.zip",
                 "2045e435c955214b38145fb5fa00776c72814f01b203fec405152dac7d5bfeb0",
             ),
         ),

@@ -21,9 +21,9 @@ from .names import Names
 @dataclass(kw_only=True)
 class Stream:
     file: str
-    subject: int  # numbered by `Sorter.names`; -1 if there is none
-    recording: tuple[int, ...]
-    sensor: str
+    subject: int = -1  # numbered by `Sorter.names`; -1 if there is none
+    recording: tuple[int, ...] = ()
+    sensor: str = ""
     channels: dict[str, NDArray[np.float32]]
     labels: NDArray
     seconds: NDArray | None = None

@@ -16,6 +16,7 @@ class Gene(NamedTuple):
 
     size: int
     ordered: bool
+    structural: bool = False  # a two-level search decides it on the upper level
 
 
 class Strategy:
@@ -34,7 +35,7 @@ class Strategy:
         """The next generation. It ends early if `accept` refuses all that comes to mind."""
         rng = np.random.default_rng([self.seed, self.generation])
         for place in range(self.population):
-            proposals = self._proposals(place, rng) if self.generation else self._at_random(rng)
+            proposals = (self._proposals if self.generation else self._opening)(place, rng)
             genomes = (tuple(proposal.tolist()) for proposal in islice(proposals, ATTEMPTS))
             if (genome := next(filter(accept, genomes), None)) is None:
                 return
@@ -47,11 +48,12 @@ class Strategy:
 
     def _proposals(self, place: int, rng: np.random.Generator) -> Iterator[NDArray]:
         """Genomes for one place, without end, until one is accepted."""
-        return self._at_random(rng)
+        return self._opening(place, rng)
 
     def _learn(self, genomes: NDArray, objectives: NDArray) -> None:
         """Random search learns nothing."""
 
-    def _at_random(self, rng: np.random.Generator) -> Iterator[NDArray]:
+    def _opening(self, place: int, rng: np.random.Generator) -> Iterator[NDArray]:
+        """The same, in the first generation."""
         while True:
             yield rng.integers(self.sizes)

@@ -52,6 +52,7 @@ class Outcome:
     history: list[Validation]
     seconds: float
     model: bytes | None
+    params: int | None = None  # if only fitting tells
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,7 @@ class Job:
             options=split.options,
             fold=split.fold,
             split=split.fingerprint,
-            params=self.blueprint.costs.params,
+            params=outcome.params or self.blueprint.costs.params,
             flops=self.blueprint.costs.flops,
             validation_f1=outcome.validation_f1,
             train_seconds=round(outcome.seconds, 2),

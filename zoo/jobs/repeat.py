@@ -7,10 +7,10 @@ from typing import Any
 from .. import datasets
 from ..datasets.errors import UserError
 from ..models.architecture import Architecture
-from ..models.registry import MAJORITY, Model, list_models, locate
+from ..models.registry import MAJORITY, REFERENCES, Model, list_models, locate
 from ..storage.records import Record, read_record
 from .job import Design, Job
-from .majority import answer_majority, majority_job
+from .references import answer_majority, majority_job, reference_job
 from .workers import Workers
 
 
@@ -35,6 +35,10 @@ def rerun(
         raise UserError(f"{path} was made from other data. Pass that data as `source`.")
     if record.model == MAJORITY:
         return majority_job(split, record.seed).record(answer_majority(split))
+    if record.model in REFERENCES:
+        job = reference_job(record.model, split, record.seed)
+        with Workers.for_plan(1, 1, None) as workers:
+            return job.record(workers.ask("training.classic.fit", job).result())
 
     if record.definition:
         found: Model | str = Model(

@@ -65,7 +65,10 @@ def run_jobs(
     def chain(number: int, job: Job) -> Chain[None]:
         if pool.is_local:
             gauges[number] = Gauge(Path(scratch) / str(number))
-        done = yield from in_stretches("train", job, out, gauges.get(number))
+        if job.recipe:
+            done = yield from in_stretches("train", job, out, gauges.get(number))
+        else:
+            done = yield ("training.classic.fit", job)
         gauges.pop(number, None)
         if error := done.exception():
             failures.append(Failure.of(job_label(job), error))

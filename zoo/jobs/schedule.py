@@ -11,11 +11,13 @@ EFFICIENCY = 0.8
 FLOPS_PER_ACTIVATION = 80
 STEP_SECONDS = 0.001
 JOB_SECONDS = 2.0
+REFERENCE_SECONDS = 0.005  # for each training window
 
 
 def estimate_seconds(job: Job, matmul_rate: float) -> float:
     """A forecast from the network's costs, for a worker with this matrix-product rate."""
-    assert job.recipe
+    if not job.recipe:
+        return JOB_SECONDS + REFERENCE_SECONDS * len(job.split.train)
     costs, split = job.blueprint.costs, job.split
     stops = job.recipe.validation_steps(len(split.train))
     # An uncosted network is taken to use each weight at every time step.

@@ -14,6 +14,7 @@ from ..storage.files import NewerFormatError, check_format
 FORMAT = 1
 MAX_NODES = 5
 MAX_FILE_BYTES = 2**20
+ACTIVATIONS = ("relu", "leaky_relu", "elu", "tanh")
 
 
 class Space(NamedTuple):
@@ -23,6 +24,7 @@ class Space(NamedTuple):
     settings: dict[str, tuple[Any, ...]]
     nodes: int  # in a search, unless the user says otherwise
     twin_inputs: bool  # the cell's two inputs are made alike, so swapping them changes nothing
+    structure: tuple[str, ...]  # the settings that a two-level search decides first
     unsearched: tuple[str, ...] = ()  # settings that a search leaves at their first choice
 
 
@@ -43,6 +45,7 @@ SPACES = {
         },
         nodes=2,
         twin_inputs=False,
+        structure=("halvings", "filters"),
     ),
     "harnas": Space(
         operations=(
@@ -54,7 +57,27 @@ SPACES = {
         settings={"filters": (40, 48, 56, 64), "bridge": ("project", "flatten", "mean")},
         nodes=4,
         twin_inputs=True,
+        structure=("filters",),
         unsearched=("bridge",),
+    ),
+    "optconvnet": Space(
+        operations=(),  # it has no cell
+        settings={
+            "convolutions": (1, 2, 3, 4),
+            "poolings": (1, 2, 3, 4),
+            "dense_layers": (1, 2, 3),
+            "filters": (16, 24, 32, 48, 64, 96, 128),
+            "kernel": (3, 5, 7, 9),
+            "stride": (1, 2),
+            "activation": ACTIVATIONS,
+            "pool_size": (2, 3),
+            "pool_stride": (1, 2),
+            "dense_activation": ACTIVATIONS,
+            "units": (32, 64, 128, 256, 512),
+        },
+        nodes=0,
+        twin_inputs=False,
+        structure=("convolutions", "poolings", "dense_layers"),
     ),
 }
 
@@ -107,6 +130,8 @@ class Architecture:
     def text(self) -> str:
         """The JSON file, with a line for each setting and each node."""
         fields = self.fields()
+        if not self.cell:
+            return json.dumps(fields, indent=2) + "\n"
         nodes = ",\n".join(f"    {json.dumps(node)}" for node in fields.pop("cell"))
         return f'{json.dumps(fields, indent=2)[:-2]},\n  "cell": [\n{nodes}\n  ]\n}}\n'
 
@@ -119,7 +144,8 @@ class Architecture:
             space = SPACES[space_name]
             for name in fields:
                 _chosen("a field", name, ("format", "space", *space.settings, "cell"))
-            _chosen("the number of nodes", len(fields["cell"]), tuple(range(1, MAX_NODES + 1)))
+            counts = tuple(range(1, MAX_NODES + 1)) if space.nodes else (0,)
+            _chosen("the number of nodes", len(fields["cell"]), counts)
             cell = tuple(
                 tuple(
                     (

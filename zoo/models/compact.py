@@ -3,6 +3,7 @@
 from keras import KerasTensor, layers
 
 from .architecture import Architecture
+from .attention import over_time
 from .cell import cell
 from .parts import normalised, scaled
 from .standardise import StandardiseWindow
@@ -52,7 +53,6 @@ def _head(head: str, x: KerasTensor, units: int) -> list[KerasTensor]:
     if head == "bilstm":
         return [layers.Bidirectional(layers.LSTM(scaled(units, 0.5)))(x)]
     if head == "attention":
-        weights = layers.Softmax(axis=1)(layers.Dense(1, use_bias=False)(x))
-        return [layers.Flatten()(layers.Dot(axes=1)([weights, x]))]
+        return [over_time(x, layers.Dense(1, use_bias=False)(x))]
     average = layers.GlobalAveragePooling1D()(x)
     return [average] if head == "average" else [average, layers.GlobalMaxPooling1D()(x)]

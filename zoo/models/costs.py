@@ -11,7 +11,9 @@ from typing import Any, NamedTuple
 import keras
 from keras import KerasTensor, layers
 
+from .attention import Gain, MixSensors
 from .blueprint import Costs
+from .fourier import FourierIntervals
 from .sru import SRU
 from .standardise import StandardiseWindow
 
@@ -126,6 +128,12 @@ def _sru(call: Call) -> int:
     return int(call.shape[0] * (2 * math.prod(call.layer.kernel.shape) + 21 * call.layer.units))
 
 
+def _mix_sensors(call: Call) -> int:
+    """Two matrix products and a softmax."""
+    time, sensors, filters = call.shape
+    return time * sensors**2 * (4 * filters + ACTIVATION_FLOPS["softmax"])
+
+
 def _dot(call: Call) -> int:
     axes = call.layer.axes
     axis = axes if isinstance(axes, int) else axes[0]
@@ -147,6 +155,7 @@ _MOVES = (
     layers.ZeroPadding1D,
     layers.ZeroPadding2D,
     layers.Cropping1D,
+    layers.Cropping2D,
 )
 _DROPS = (layers.Dropout, layers.SpatialDropout1D, layers.SpatialDropout2D, layers.GaussianNoise)
 _LINEAR = (
@@ -188,5 +197,8 @@ _FLOPS: dict[type, Callable[[Call], int]] = {
     layers.GRU: _recurrent(gates=3, per_unit=21),
     layers.Bidirectional: _bidirectional,
     SRU: _sru,
+    Gain: _per_value(1),
+    MixSensors: _mix_sensors,
+    FourierIntervals: lambda call: 2 * call.layer.interval * call.size,
     StandardiseWindow: _per_value(5),
 }

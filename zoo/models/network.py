@@ -9,6 +9,7 @@ from keras import layers
 from numpy.typing import NDArray
 
 from ..datasets.errors import UserError
+from ..datasets.sensors import Sensors, checked_sensors
 from .registry import Model, locate, resolve
 
 
@@ -19,12 +20,14 @@ def create_model(
     *,
     width: float = 1.0,
     include_top: bool = True,
+    sensors: Sensors | None = None,
 ) -> keras.Model:
     """Build an untrained network that maps (time, channels) windows to class probabilities.
 
     `name` is a zoo name, the JSON file of a searched architecture, or `module:function`.
     `width` multiplies every layer's filters and units. With `include_top=False` the
-    network returns its feature vector, and `num_classes` is not needed.
+    network returns its feature vector, and `num_classes` is not needed. `sensors` lists the
+    channels of each sensor, for networks that ask; by default, each three in turn.
     """
     if len(input_shape) != 2 or not all(size and size > 0 for size in input_shape):
         raise UserError(f"input_shape must be (time, channels), not {input_shape}.")
@@ -32,9 +35,8 @@ def create_model(
         raise UserError(f"num_classes must be 2 or more, not {num_classes}.")
     if not 0 < width < math.inf:
         raise UserError(f"width must be above 0, not {width}.")
-    return assemble(
-        resolve(locate(os.fspath(name))), input_shape, num_classes if include_top else None, width
-    )
+    classes = num_classes if include_top else None
+    return assemble(resolve(locate(os.fspath(name))), input_shape, classes, width, sensors=sensors)
 
 
 def assemble(
@@ -43,6 +45,7 @@ def assemble(
     num_classes: int | None,
     width: float,
     scaling: tuple[NDArray, NDArray] | None = None,
+    sensors: Sensors | None = None,
 ) -> keras.Model:
     """Wire a builder up. `scaling`, each channel's mean and variance, adds no parameters."""
     x = windows = keras.Input(input_shape, name="windows")
@@ -50,7 +53,7 @@ def assemble(
     if scaling is not None:
         mean, variance = (values.tolist() for values in scaling)
         x = layers.Normalization(mean=mean, variance=variance, name="scaling", dtype=precise)(x)
-    x = model.features(x, width)
+    x = model.features(x, width, checked_sensors(sensors, input_shape[1]))
     if not isinstance(x, keras.KerasTensor) or len(x.shape) != 2:
         found = getattr(x, "shape", x)
         raise UserError(

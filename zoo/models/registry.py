@@ -5,12 +5,13 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from importlib import import_module
+from importlib import import_module, metadata
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from ..datasets.errors import UserError, unknown
+from ..datasets.sensors import Sensors
 from ..recipes import Recipe
 from .architecture import Architecture
 
@@ -18,6 +19,8 @@ Builder = Callable[..., Any]
 
 BASELINES = ("cnn1d", "lstm", "deepconvlstm", "dilated-sru", "hybrid", "cnn-lstm-attention")
 MAJORITY = "majority"
+# Rows that are not networks, and the package that each needs.
+REFERENCES = {"random-forest": "scikit-learn", "minirocket": "aeon"}
 
 
 @dataclass(frozen=True)
@@ -28,32 +31,35 @@ class Model:
     build: Builder
     paper: str | None = None
     recipe: Recipe | None = None
+    local_loss: str | None = None  # if each block learns by itself; see `training.local_loss`
 
-    def features(self, windows: Any, width: float) -> Any:
-        """Call the builder. One that cannot be scaled need not take `width`."""
-        parameters = inspect.signature(self.build).parameters.values()
-        if any(p.name == "width" or p.kind is p.VAR_KEYWORD for p in parameters):
-            return self.build(windows, width=width)
-        if width != 1:
+    def features(self, windows: Any, width: float, sensors: Sensors) -> Any:
+        """Call the builder. It need not take `sensors`, nor `width` if it cannot be scaled."""
+        parameters = inspect.signature(self.build).parameters
+        given: dict[str, Any] = {"sensors": sensors} if "sensors" in parameters else {}
+        if "width" in parameters or any(p.kind is p.VAR_KEYWORD for p in parameters.values()):
+            given["width"] = width
+        elif width != 1:
             raise UserError(
                 f"{self.name} cannot be scaled to width {width:g}: "
                 "give its builder a `width` keyword, or pass --width 1."
             )
-        return self.build(windows)
+        return self.build(windows, **given)
 
 
 _registered: dict[str, Model] = {}
 
 
 def register(
-    name: str, *, paper: str | None = None, recipe: Recipe | None = None
+    name: str, *, paper: str | None = None, recipe: Recipe | None = None, local_loss: str | None = None
 ) -> Callable[[Builder], Builder]:
     """Make `build(windows, *, width)` available by name. `recipe` is its `--recipe paper`."""
 
     def decorate(build: Builder) -> Builder:
-        if name == MAJORITY or _built_in().get(name, build.__module__) != build.__module__:
+        reserved = name in (MAJORITY, "all", *REFERENCES)
+        if reserved or _built_in().get(name, build.__module__) != build.__module__:
             raise UserError(f"the model name {name!r} belongs to the zoo. Choose another.")
-        _registered[name] = Model(name, build, paper, recipe)
+        _registered[name] = Model(name, build, paper, recipe, local_loss)
         return build
 
     return decorate
@@ -62,6 +68,10 @@ def register(
 def list_models() -> list[str]:
     """The names that `create_model` accepts."""
     return sorted({*_built_in(), *_registered})
+
+
+def installed_references() -> list[str]:
+    return [name for name, package in REFERENCES.items() if any(metadata.distributions(name=package))]
 
 
 def locate(name: str) -> Model | str:

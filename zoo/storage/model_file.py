@@ -70,7 +70,7 @@ def load_model(path: str | os.PathLike[str]) -> "keras.Model":
     info = read_info(Path(path))
     import keras
 
-    from ..models import sru, standardise  # noqa: F401  (registers the layers with Keras)
+    from ..models import costs, deepsense  # noqa: F401  (they register all the zoo's layers)
 
     try:
         model = keras.saving.load_model(path, compile=False, safe_mode=True)

@@ -23,7 +23,8 @@ def inspect(design: Design, split: Split) -> Blueprint:
     """Build a network to learn what it is, without training it."""
     _start_afresh(design.dtype, seed=0)
     model = resolve(design.model)
-    network = assemble(model, split.input_shape, len(split.setting.classes), design.width)
+    classes = len(split.setting.classes)
+    network = assemble(model, split.input_shape, classes, design.width, sensors=split.sensors)
     return Blueprint(fingerprint(network), count_costs(network), model.recipe)
 
 
@@ -80,8 +81,9 @@ def _prepare(job: Job) -> tuple[keras.Model, Trainer]:
     design, split = job.design, job.split
     _start_afresh(design.dtype, job.seed)
     classes, scaling = len(split.setting.classes), (split.mean, split.variance)
-    network = assemble(resolve(design.model), split.input_shape, classes, design.width, scaling)
-    return network, Trainer(network, job.recipe, split.train, split.validation)
+    model = resolve(design.model)
+    network = assemble(model, split.input_shape, classes, design.width, scaling, split.sensors)
+    return network, Trainer(network, job.recipe, split.train, split.validation, model.local_loss)
 
 
 def _start_afresh(dtype: str, seed: int) -> None:

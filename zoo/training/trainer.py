@@ -38,11 +38,11 @@ def _batched(indices: NDArray, batch_size: int) -> NDArray:
 
 class Trainer:
     def __init__(
-        self, model: keras.Model, recipe: Recipe, train: Windows, validation: Windows
+        self, model: keras.Model, recipe: Recipe, train: Windows, validation: Windows, local_loss: str | None = None
     ) -> None:
         self._model, self._recipe, self._train, self._validation = model, recipe, train, validation
         self._stops = recipe.validation_steps(len(train))
-        self._stepper = Stepper(model, recipe, self._stops[-1])
+        self._stepper = Stepper(model, recipe, self._stops[-1], local_loss)
         batch_bytes = 4 * recipe.batch_size * math.prod(model.input_shape[1:])
         self._batches_a_call = max(1, CALL_BYTES // batch_bytes)
 

@@ -1,12 +1,13 @@
-"""The floor under every table: always answer the commonest training class."""
+"""Rows that are not networks. The floor under every table always answers the commonest class."""
 
+from importlib import metadata
 from pathlib import Path
 
 import numpy as np
 
-from ..datasets import Split
+from ..datasets import Split, UserError
 from ..models.blueprint import Blueprint, Costs
-from ..models.registry import MAJORITY
+from ..models.registry import MAJORITY, REFERENCES, installed_references
 from ..scoring import confusion_matrix, scores
 from ..storage.records import Record
 from .job import Design, Job, Outcome
@@ -27,3 +28,12 @@ def answer_majority(split: Split) -> Outcome:
 def majority_record(split: Split, seed: int, out: Path) -> Record:
     job = majority_job(split, seed)
     return stored_record(job, out) or store(job, answer_majority(split), out)
+
+
+def reference_job(name: str, split: Split, seed: int) -> Job:
+    """Another row that is no network. It is fitted again when its package changes."""
+    if name not in installed_references():
+        raise UserError(f"{name} needs {REFERENCES[name]}. Install keras-har-zoo's `{name}` extra.")
+    package = REFERENCES[name]
+    made_by = f"{package} {metadata.version(package)}"
+    return Job(Design(name), Blueprint(made_by, Costs(flops=None)), split, seed, recipe=None)
