@@ -22,7 +22,7 @@ from ..models.architecture import Architecture
 from ..models.blueprint import Blueprint, Costs
 from ..models.registry import Model
 from ..recipes import Recipe
-from ..storage.files import frozen, reading, slug, write_atomically
+from ..storage.files import folder_of, frozen, reading, write_atomically
 from .pareto import ranks
 from .strategies import Genome
 
@@ -49,8 +49,7 @@ class Brief:
     def path(self, out: Path) -> Path:
         key = hashlib.sha256(json.dumps(asdict(self)).encode()).hexdigest()[:12]
         return (
-            out
-            / slug(self.setting.dataset)
+            folder_of(self.setting.dataset, out)
             / f"{self.strategy}-{self.space}-s{self.seed}-{key}{SUFFIX}"
         )
 
@@ -119,7 +118,7 @@ class Journal:
     @classmethod
     @contextmanager
     def open(cls, brief: Brief, out: Path, deadline: float) -> Iterator["Journal"]:
-        """For this command alone. It waits until `deadline` for another to finish the same search."""
+        """For this command alone, which waits until `deadline` for any other that has it."""
         path = brief.path(out)
         lock = FileLock(path.with_name(f".{path.name}.lock"))
         try:

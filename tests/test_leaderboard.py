@@ -49,7 +49,14 @@ def test_files_regenerate_byte_for_byte_with_or_without_weights(folder):
     run("leaderboard", folder, "--check", status=1)
     run("leaderboard", folder)
     first = generated(folder)
-    assert sorted(name.rpartition(".")[2] for name in first) == ["csv", "json", "md", "svg", "tex"]
+    assert sorted(name.rpartition(".")[2] for name in first) == [
+        "csv",
+        "html",
+        "json",
+        "md",
+        "svg",
+        "tex",
+    ]
     for path in [*folder.rglob("*.keras"), *map(folder.joinpath, first)]:
         path.unlink()
     assert "model_file" not in rows("leaderboard", folder)[TINY]

@@ -17,13 +17,23 @@ def confusion_matrix(true: NDArray, predicted: NDArray, classes: int) -> NDArray
     return np.bincount(true * classes + predicted, minlength=classes**2).reshape(classes, classes)
 
 
+def weighted_f1(confusions: NDArray) -> NDArray:
+    """Of one matrix, or of each in a stack."""
+    support = confusions.sum(axis=-1)
+    weighted = (_class_f1(confusions) * support).sum(axis=-1)
+    return np.asarray(weighted / np.maximum(support.sum(axis=-1), 1))
+
+
 def scores(confusion: NDArray) -> Scores:
     """Macro F1 averages over the classes that occur or are predicted."""
-    hits, support = np.diag(confusion), confusion.sum(axis=1)
-    mentions = support + confusion.sum(axis=0)
-    f1 = 2 * hits / np.maximum(mentions, 1)
+    mentioned = confusion.any(axis=0) | confusion.any(axis=1)
     return Scores(
-        weighted_f1=float(np.average(f1, weights=support)),
-        macro_f1=float(f1[mentions > 0].mean()),
-        accuracy=float(hits.sum() / support.sum()),
+        weighted_f1=float(weighted_f1(confusion)),
+        macro_f1=float(_class_f1(confusion)[mentioned].mean()),
+        accuracy=float(confusion.trace() / confusion.sum()),
     )
+
+
+def _class_f1(confusions: NDArray) -> NDArray:
+    mentions = confusions.sum(axis=-1) + confusions.sum(axis=-2)
+    return np.asarray(2 * confusions.diagonal(0, -2, -1) / np.maximum(mentions, 1))

@@ -1,7 +1,6 @@
 """From Keras to LiteRT. The converter can crash, so only workers import this."""
 
 import re
-from collections.abc import Callable
 
 import keras
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
 from ..models.standardise import StandardiseWindow
+from ..training.latency import traced
 from .lite import LiteModel
 
 # Their values span orders of magnitude, which eight bits cannot hold.
@@ -25,13 +25,6 @@ def for_inference(model: keras.Model, *, unroll: bool = False) -> keras.Model:
     copy = keras.models.model_from_json(config)
     copy.set_weights(model.get_weights())
     return copy
-
-
-def traced(model: keras.Model, batch: int | None) -> Callable:
-    forward = tf.function(lambda windows: model(windows, training=False), autograph=False)
-    spec = tf.TensorSpec((batch, *model.input_shape[1:]), name="windows")
-    function: Callable = forward.get_concrete_function(spec)
-    return function
 
 
 def to_litert(model: keras.Model, calibration: NDArray | None = None) -> bytes:

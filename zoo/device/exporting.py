@@ -58,10 +58,10 @@ def export_model(
             "model": kind,
             "file": str(file),
             "bytes": file.stat().st_size,
-            "latency_ms": round(1000 * seconds, 4),
+            "latency_ms": latency,
             "validation_f1": split and _f1(split, found.argmax(axis=1)),
         }
-        for kind, file, (found, seconds) in zip(
+        for kind, file, (found, latency) in zip(
             ("Keras", f"LiteRT {'int8' if int8 else 'float32'}"), (path, to), results, strict=True
         )
     ]

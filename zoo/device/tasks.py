@@ -1,10 +1,6 @@
 """What a worker can be asked to do with a trained model."""
 
-import time
-from collections.abc import Callable
 from pathlib import Path
-from statistics import median
-from typing import Any
 
 import keras
 import numpy as np
@@ -12,7 +8,8 @@ from numpy.typing import NDArray
 
 from ..datasets import UserError, Windows
 from ..storage.model_file import load_model
-from .convert import for_inference, to_litert, traced
+from ..training.latency import latency_ms, traced
+from .convert import for_inference, to_litert
 from .lite import LiteModel
 
 TIMING_SECONDS = 0.3
@@ -36,7 +33,7 @@ def probabilities(path: Path, windows: Windows) -> NDArray:
 def export(
     path: Path, calibration: NDArray | None, windows: Windows | None
 ) -> tuple[bytes, dict[str, int], list[tuple[NDArray, float]]]:
-    """The LiteRT file, its ops, and the probabilities and seconds a window of Keras and of it.
+    """The LiteRT file, its ops, and the probabilities and latency of Keras and of it.
 
     With no `windows`, both run on noise of the size that the model was trained on.
     """
@@ -47,15 +44,10 @@ def export(
         x = np.asarray(scaling.mean) + x * np.sqrt(scaling.variance)
     x = x.astype(np.float32)
     results = [
-        (np.asarray(windows.apply(run) if windows else run(x)), _seconds(run, x[:1]))
+        (
+            np.asarray(windows.apply(run) if windows else run(x)),
+            latency_ms(run, x[:1], TIMING_SECONDS),
+        )
         for run in (traced(model, None), lite)
     ]
     return content, lite.operation_counts(), results
-
-
-def _seconds(run: Callable[[NDArray], Any], window: NDArray) -> float:
-    times = [time.perf_counter()]
-    while len(times) < 4 or times[-1] - times[0] < TIMING_SECONDS:
-        run(window)
-        times.append(time.perf_counter())
-    return float(median(np.diff(times)))

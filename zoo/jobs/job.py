@@ -18,7 +18,7 @@ from ..models.registry import Model
 from ..recipes import Recipe
 from ..scoring import confusion_matrix
 from ..storage import checkpoints
-from ..storage.files import slug
+from ..storage.files import folder_of, slug
 from ..storage.records import SUFFIX, Record, Validation
 
 DTYPES = ("float32", "float64", "mixed_bfloat16", "mixed_float16")
@@ -53,6 +53,7 @@ class Outcome:
     seconds: float
     model: bytes | None
     params: int | None = None  # if only fitting tells
+    latency_ms: float | None = None
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Job:
         ]
         key = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:12]
         name = f"{slug(design.name)}-w{design.width:g}-f{split.fold}-s{self.seed}-{key}{SUFFIX}"
-        return out / slug(split.setting.dataset) / name
+        return folder_of(split.setting.dataset, out) / name
 
     def checkpoint_path(self, out: Path) -> Path:
         """Another thread count would not go on to the same result, so it has its own file."""
@@ -115,6 +116,7 @@ class Job:
                 for subject, mask in masks.items()
             },
             software=_software(),
+            latency_ms=outcome.latency_ms,
             definition=self.design.definition,
         )
 

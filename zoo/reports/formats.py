@@ -3,12 +3,14 @@
 import csv
 import io
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import compress
 
 from tabulate import tabulate
 
 from ..datasets.console import printable
-from . import text
+from . import ranking, text
+from .statistics import FEWEST_SUBJECTS
 from .tables import Row, Table, describe
 
 HEADERS = (
@@ -17,6 +19,8 @@ HEADERS = (
     "params",
     "FLOPs",
     "weighted F1",
+    "95 % interval",
+    "like best",
     "macro F1",
     "accuracy",
     "time",
@@ -24,14 +28,14 @@ HEADERS = (
     "Pareto",
     "recipe",
 )
-ALIGNMENT = ("left", *["right"] * 8, "left", "left")
+ALIGNMENT = ("left", *["right"] * 5, "left", *["right"] * 4, "left", "left")
 
 
 def render(tables: list[Table], style: str) -> str:
     return FORMATS[style](tables)
 
 
-def _cells(row: Row) -> tuple[str, ...]:
+def cells(row: Row) -> tuple[str, ...]:
     def score(mean: float, spread: float | None) -> str:
         return f"{mean:.3f}" if spread is None else f"{mean:.3f} ± {spread:.3f}"
 
@@ -41,6 +45,10 @@ def _cells(row: Row) -> tuple[str, ...]:
         f"{row.params:,}",
         text.magnitude(row.flops),
         score(row.weighted_f1, row.weighted_f1_sd),
+        ""
+        if row.weighted_f1_low is None
+        else f"{row.weighted_f1_low:.3f}-{row.weighted_f1_high:.3f}",
+        "yes" if row.like_best else "",
         score(row.macro_f1, row.macro_f1_sd),
         score(row.accuracy, row.accuracy_sd),
         text.duration(row.train_seconds),
@@ -50,34 +58,57 @@ def _cells(row: Row) -> tuple[str, ...]:
     )
 
 
+def footnote(table: Table) -> str:
+    subjects = max(row.test_subjects for row in table.rows)
+    spread = " ± is the deviation over seeds and folds." * any(row.runs > 1 for row in table.rows)
+    if subjects < FEWEST_SUBJECTS:
+        return f"Too few test subjects ({subjects}) for an interval or a test.{spread}"
+    return (
+        f"Intervals are over the {subjects} test subjects. Like best: paired t-tests with Holm's "
+        f"correction find no difference from the first row.{spread}"
+    )
+
+
 def _grid(table: Table, escape: Callable[[str], str], style: str) -> str:
-    cells = [[escape(cell) for cell in _cells(row)] for row in table.rows]
-    return tabulate(cells, HEADERS, style, disable_numparse=True, colalign=ALIGNMENT)
+    """Without the columns that are empty in every row."""
+    texts = [[escape(cell) for cell in cells(row)] for row in table.rows]
+    used = list(map(any, zip(*texts, strict=True)))
+    headers, alignment, *body = (
+        list(compress(line, used)) for line in (map(escape, HEADERS), ALIGNMENT, *texts)
+    )
+    return tabulate(body, headers, style, disable_numparse=True, colalign=alignment)
+
+
+def _parts(
+    tables: list[Table], escape: Callable[[str], str], style: str
+) -> Iterator[tuple[str, ...]]:
+    """The title, grid and footnote of each table, and then of their mean ranks."""
+    for table in tables:
+        yield escape(describe(table.setting)), _grid(table, escape, style), escape(footnote(table))
+    if ranks := ranking.mean_ranks(tables):
+        body = [list(map(escape, row)) for row in ranks.cells]
+        grid = tabulate(body, ranking.HEADERS, style, disable_numparse=True)
+        yield escape(ranks.title), grid, "Only rows that all of these have are ranked."
 
 
 def _terminal(tables: list[Table]) -> str:
-    return "\n".join(
-        f"{printable(describe(table.setting))}\n\n{_grid(table, printable, 'simple')}\n"
-        for table in tables
-    )
+    return "\n".join("\n\n".join(part) + "\n" for part in _parts(tables, printable, "simple"))
 
 
-def markdown_table(table: Table) -> str:
-    return (
-        f"**{text.markdown(describe(table.setting))}**\n\n{_grid(table, text.markdown, 'pipe')}\n"
-    )
+def markdown_parts(tables: list[Table]) -> list[str]:
+    parts = _parts(tables, text.markdown, "pipe")
+    return [f"**{title}**\n\n{grid}\n\n{note}\n" for title, grid, note in parts]
 
 
 def _markdown(tables: list[Table]) -> str:
-    return "\n".join(map(markdown_table, tables))
+    return "\n".join(markdown_parts(tables))
 
 
 def _latex(tables: list[Table]) -> str:
     return "\n".join(
         "\\begin{table}\n\\centering\\scriptsize\\setlength{\\tabcolsep}{3pt}\n"
-        f"\\caption{{{text.latex(describe(table.setting))}}}\n"
-        f"{_grid(table, text.latex, 'latex_raw')}\n\\end{{table}}\n"
-        for table in tables
+        f"\\caption{{{title}. {note}}}\n{grid}\n\\end{{table}}\n"
+        for title, grid, note in _parts(tables, text.latex, "latex_raw")
     )
 
 

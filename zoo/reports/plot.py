@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..datasets.console import printable
-from .formats import markdown_table
 from .tables import Table, describe, short_hash
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MARKERS = "osD^vP*X"
+MAX_NAMED = 20  # models in the legend
 
 
 @contextmanager
@@ -54,7 +54,12 @@ def draw(table: Table) -> bytes:
             "Pareto front": axes.step(xs, ys, where="post", color="0.75", linewidth=3, zorder=1)[0]
         }
         several_recipes = len({row.recipe for row in rows}) > 1
-        for number, (model, recipe) in enumerate(sorted({(row.model, row.recipe) for row in rows})):
+        first = sorted(rows, key=lambda row: (not row.pareto, -row.weighted_f1))
+        named = list(dict.fromkeys((row.model, row.recipe) for row in first))[:MAX_NAMED]
+        if others := [row for row in rows if (row.model, row.recipe) not in named]:
+            places = [row.params for row in others], [row.weighted_f1 for row in others]
+            lines["others"] = axes.scatter(*places, s=8, color="0.6")
+        for number, (model, recipe) in enumerate(sorted(named)):
             family = [row for row in rows if (row.model, row.recipe) == (model, recipe)]
             lines[f"{model} ({recipe})" if several_recipes else model] = axes.errorbar(
                 [row.params for row in family],
@@ -91,4 +96,5 @@ def draw(table: Table) -> bytes:
 
 
 def _stamp(table: Table) -> str:
-    return f"Drawn from table {short_hash(markdown_table(table))}"
+    points = [(r.model, r.recipe, r.params, r.weighted_f1, r.weighted_f1_sd) for r in table.rows]
+    return f"Drawn from table {short_hash((describe(table.setting), points))}"

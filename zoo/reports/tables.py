@@ -3,14 +3,24 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
 from statistics import fmean, stdev
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ..datasets.dataset import Setting
 from ..scoring import Scores
-from ..storage.records import Record
+from ..storage.records import Record, Validation
+from .statistics import by_subject, interval, like_best
+
+
+class Details(NamedTuple):
+    confusion: NDArray  # summed over the runs
+    subjects: dict[str, float]  # each one's weighted F1
+    history: list[Validation]  # of the first run
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,23 +34,29 @@ class Row:
     flops: int | None
     weighted_f1: float
     weighted_f1_sd: float | None
+    weighted_f1_low: float | None  # the 95 % interval over test subjects, if they are enough
+    weighted_f1_high: float | None
     macro_f1: float
     macro_f1_sd: float | None
     accuracy: float
     accuracy_sd: float | None
     validation_f1: float
     test_windows: int  # over the folds that were run
+    test_subjects: int
     train_seconds: float
+    latency_ms: float | None
     runs: int
     recipe: str  # with whatever else sets this row apart; empty for a reference row
+    details: Details = field(compare=False, repr=False)
     pareto: bool = False
+    like_best: bool | None = None  # no test tells it from the best row
     model_file: Path | None = None
     architecture_file: Path | None = None
 
     def fields(self) -> dict[str, Any]:
         """The row as JSON, CSV and data frames give it."""
         own = dict(vars(self))
-        setting = own.pop("setting")
+        setting, _ = own.pop("setting"), own.pop("details")
         for name in ("model_file", "architecture_file"):
             if path := own.pop(name):
                 own[name] = str(path.resolve())
@@ -101,14 +117,14 @@ def _table(setting: Setting, records: list[Record]) -> Table:
     )
     marked: list[Row] = []
     front: Row | None = None  # the smallest row so far, and the best of that size
-    for row in ranked:
+    for row, verdict in zip(ranked, like_best([r.details.subjects for r in ranked]), strict=True):
         pareto = (
             front is None
             or row.params < front.params
             or (row.params, row.weighted_f1) == (front.params, front.weighted_f1)
         )
         front = row if pareto else front
-        marked.append(replace(row, pareto=pareto))
+        marked.append(replace(row, pareto=pareto, like_best=verdict))
     return Table(setting, marked)
 
 
@@ -123,6 +139,9 @@ def _row(records: list[Record]) -> Row:
         Scores._fields, zip(*(run.scores for run in runs), strict=True), strict=True
     ):
         statistics |= {name: fmean(values), f"{name}_sd": stdev(values) if len(runs) > 1 else None}
+    subjects = by_subject([(list(run.confusions), run.counts) for run in runs])
+    low, high = interval(statistics["weighted_f1"], subjects.without) or (None, None)
+    confusion = np.sum([run.counts.sum(axis=0) for run in runs], axis=0)
     labels = [
         first.recipe_name,
         first.dtype if first.dtype != "float32" else "",
@@ -139,9 +158,12 @@ def _row(records: list[Record]) -> Row:
         flops=first.flops,
         **statistics,
         validation_f1=fmean(run.validation_f1 for run in runs),
-        test_windows=sum(
-            sum(map(sum, m)) for fold in folds.values() for m in fold[0].confusions.values()
-        ),
+        weighted_f1_low=low,
+        weighted_f1_high=high,
+        test_windows=sum(int(fold[0].counts.sum()) for fold in folds.values()),
+        test_subjects=len(subjects.alone),
+        latency_ms=first.latency_ms,
+        details=Details(confusion, subjects.alone, first.history),
         train_seconds=round(fmean(run.train_seconds for run in runs), 2),
         runs=len(runs),
         recipe=", ".join(filter(None, labels)),

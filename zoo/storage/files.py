@@ -17,6 +17,11 @@ def slug(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9.]+", "-", text)[:60].strip("-.") or "unnamed"
 
 
+def folder_of(dataset: str, out: Path) -> Path:
+    """Where a data set's runs go. With no dot, it cannot be mistaken for the data's own file."""
+    return out / slug(dataset).replace(".", "-")
+
+
 def write_atomically(path: Path, content: bytes) -> None:
     """Readers see the old file or the whole new one, whatever happens to this process."""
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -3,10 +3,12 @@
 import json
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..datasets.console import note
 from ..datasets.dataset import Setting
@@ -19,6 +21,7 @@ FORMAT = 2
 SUFFIX = ".run.json"
 # What JSON may hold for a field of each plain type.
 _PLAIN: dict[Any, Any] = {str: str, int: int, float: float | int, int | None: int | None}
+_PLAIN[float | None] = float | int | None
 
 
 @dataclass(frozen=True)
@@ -52,11 +55,17 @@ class Record:
     confusions: dict[str, list[list[int]]]  # per test subject
     software: dict[str, str]
     definition: dict[str, Any] | None  # of a searched architecture
+    latency_ms: float | None = None  # for one window; measured with the first fold and seed
     path: Path | None = field(default=None, compare=False)  # where it was read; not stored
+
+    @cached_property
+    def counts(self) -> NDArray:
+        """The confusions, as (subjects, true class, predicted class)."""
+        return np.array(list(self.confusions.values()), np.int64)
 
     @property
     def scores(self) -> Scores:
-        return scores(np.sum(list(self.confusions.values()), axis=0))
+        return scores(self.counts.sum(axis=0))
 
     @property
     def model_file(self) -> Path | None:
@@ -112,13 +121,10 @@ def _parsed(fields: dict[str, Any], path: Path) -> Record:
         names = ("protocol", "window", "step", *["folds"] * (setting["protocol"] == "subjects"))
         fields["options"] = {name: setting[name] for name in names}
     record = Record(**fields | nested, path=path)
-    counts, classes = (
-        np.array(list(record.confusions.values()), np.int64),
-        len(record.setting.classes),
-    )
+    counts, classes = record.counts, len(record.setting.classes)
     if counts.shape[1:] != (classes, classes) or counts.min() < 0 or not counts.any():
         raise ValueError("its confusion matrices do not fit its classes")
     for name, kind in Record.__annotations__.items():
-        if kind in _PLAIN and not isinstance(fields[name], _PLAIN[kind]):
+        if kind in _PLAIN and not isinstance(getattr(record, name), _PLAIN[kind]):
             raise TypeError(f"its {name} is {fields[name]!r}")
     return record

@@ -21,7 +21,9 @@ def fit(job: Job) -> Outcome:
     confusion = confusion_matrix(
         split.validation.y, split.validation.apply(predict), len(split.setting.classes)
     )
-    return Outcome(split.test.apply(predict), scores(confusion).weighted_f1, [], seconds, None, size)
+    return Outcome(
+        split.test.apply(predict), scores(confusion).weighted_f1, [], seconds, None, size
+    )
 
 
 def _forest(job: Job) -> tuple[Any, int]:
@@ -35,7 +37,9 @@ def _forest(job: Job) -> tuple[Any, int]:
 
 
 def _statistics(x: NDArray) -> NDArray:
-    return np.hstack([measure(x, axis=1) for measure in (np.mean, np.std, np.min, np.max, np.median)])
+    return np.hstack(
+        [measure(x, axis=1) for measure in (np.mean, np.std, np.min, np.max, np.median)]
+    )
 
 
 def _minirocket(job: Job) -> tuple[Any, int]:

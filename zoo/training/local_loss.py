@@ -31,7 +31,7 @@ def similarity(x: tf.Tensor) -> tf.Tensor:
 
 
 class LocalLosses:
-    """For a plain chain of layers, in which each dropout ends a block. The rest is the last block."""
+    """For a plain chain of layers, in which each dropout ends a block and so does the last."""
 
     def __init__(self, model: keras.Model, recipe: Recipe, steps: int, name: str) -> None:
         self._loss, self._shares = make_loss(recipe), LOSSES[name]
@@ -43,14 +43,16 @@ class LocalLosses:
         classes = model.output_shape[-1]
         self._heads = [self._head(b[-1].output.shape[1:], classes) for b in self.blocks[:-1]]
         self._descents = [
-            Descent([w for layer in (*block, *head) for w in layer.trainable_weights], recipe, steps)
+            Descent(
+                [w for layer in (*block, *head) for w in layer.trainable_weights], recipe, steps
+            )
             for block, head in zip(self.blocks, [*([h] for h in self._heads), []], strict=True)
         ]
         self.variables = [v for part in (*self._heads, *self._descents) for v in part.variables]
 
     def step(self, windows: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
         """Returns the classifier's loss. `labels` are one-hot."""
-        x, updates = windows, []
+        x, updates = windows, list[tf.Operation]()
         for number, descent in enumerate(self._descents):
 
             def block_loss(number: int = number) -> tf.Tensor:

@@ -20,10 +20,16 @@ from .local_loss import LocalLosses
 class Stepper:
     """Trains `model` in place. Windows come as (batches, batch size, time, channels)."""
 
-    def __init__(self, model: keras.Model, recipe: Recipe, steps: int, local_loss: str | None = None) -> None:
+    def __init__(
+        self, model: keras.Model, recipe: Recipe, steps: int, local_loss: str | None = None
+    ) -> None:
         self._model = model
         self._windows = tf.TensorSpec((None, recipe.batch_size, *model.input_shape[1:]))
-        self._rule = LocalLosses(model, recipe, steps, local_loss) if local_loss else Backpropagation(model, recipe, steps)
+        self._rule = (
+            LocalLosses(model, recipe, steps, local_loss)
+            if local_loss
+            else Backpropagation(model, recipe, steps)
+        )
 
     @property
     def variables(self) -> list[keras.Variable]:

@@ -38,7 +38,12 @@ def _batched(indices: NDArray, batch_size: int) -> NDArray:
 
 class Trainer:
     def __init__(
-        self, model: keras.Model, recipe: Recipe, train: Windows, validation: Windows, local_loss: str | None = None
+        self,
+        model: keras.Model,
+        recipe: Recipe,
+        train: Windows,
+        validation: Windows,
+        local_loss: str | None = None,
     ) -> None:
         self._model, self._recipe, self._train, self._validation = model, recipe, train, validation
         self._stops = recipe.validation_steps(len(train))
