@@ -28,9 +28,7 @@ def main() -> int:
     )
     add("--max-params", type=int, metavar="N", help="never train a larger network")
     add("--max-flops", type=int, metavar="N", help="never train a dearer network")
-    add(
-        "--population", type=int, metavar="N", help="default: 20, or 16 for hpso"
-    )
+    add("--population", type=int, metavar="N", help="default: 20, or 16 for hpso")
     add(
         "--generations",
         type=int,

@@ -6,6 +6,8 @@ from typing import Any
 from ..models.architecture import SPACES, Architecture
 from .strategies import Gene, Genome
 
+FAVOUR = 4  # how much likelier a favoured choice is
+
 
 class Encoding:
     def __init__(self, space: str, nodes: int) -> None:
@@ -21,10 +23,13 @@ class Encoding:
     @property
     def genes(self) -> list[Gene]:
         """Sizes are ordered; names and the states that a branch reads are not."""
-        return [
-            Gene(len(choices), isinstance(choices, tuple) and isinstance(choices[0], int), name in SPACES[self.space].structure)
-            for name, choices in self.choices.items()
-        ]
+        rules, genes = SPACES[self.space], []
+        for name, choices in self.choices.items():
+            ordered = isinstance(choices, tuple) and isinstance(choices[0], int)
+            favoured = rules.favoured.get(name if name in rules.settings else name.split("_")[1])
+            odds = tuple(FAVOUR if c in favoured else 1 for c in choices) if favoured else None
+            genes.append(Gene(len(choices), ordered, name in rules.structure, odds))
+        return genes
 
     def decode(self, genome: Genome) -> Architecture:
         return self.architecture(

@@ -54,7 +54,9 @@ class Finals:
 
     def confirm(self, candidate: Candidate, journal: Journal) -> Chain[None]:
         for split in self.splits[len(candidate.confirmations) :]:
-            job = Job(candidate.design, candidate.blueprint, split, self.brief.seed + 1, self.recipe)
+            job = Job(
+                candidate.design, candidate.blueprint, split, self.brief.seed + 1, self.recipe
+            )
             yield from trial(job, journal, candidate.add_confirmation)
 
     def is_confirmed(self, candidate: Candidate) -> bool:

@@ -11,13 +11,13 @@ from .. import datasets
 from ..datasets import Split
 from ..datasets.console import note
 from ..datasets.errors import UserError, require_positive, unknown
+from ..jobs.chains import run_chains
 from ..jobs.job import Job
-from ..jobs.references import majority_record
 from ..jobs.plan import Plan, inspect_designs
+from ..jobs.pool import Pool
+from ..jobs.references import majority_record
 from ..jobs.runner import Failure, run_jobs
 from ..jobs.workers import open_pool
-from ..jobs.pool import Pool
-from ..jobs.chains import run_chains
 from ..models.architecture import MAX_NODES, SPACES
 from ..recipes import COMMON, recipe_name
 from ..reports.tables import Table, build_tables, describe

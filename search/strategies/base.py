@@ -17,6 +17,7 @@ class Gene(NamedTuple):
     size: int
     ordered: bool
     structural: bool = False  # a two-level search decides it on the upper level
+    odds: tuple[float, ...] | None = None  # of drawing each value, if they are not all alike
 
 
 class Strategy:
@@ -56,4 +57,11 @@ class Strategy:
     def _opening(self, place: int, rng: np.random.Generator) -> Iterator[NDArray]:
         """The same, in the first generation."""
         while True:
-            yield rng.integers(self.sizes)
+            yield self._drawn(rng)
+
+    def _drawn(self, rng: np.random.Generator) -> NDArray:
+        genome = rng.integers(self.sizes)
+        for place, gene in enumerate(self.genes):
+            if gene.odds:
+                genome[place] = rng.choice(gene.size, p=np.divide(gene.odds, sum(gene.odds)))
+        return np.asarray(genome)

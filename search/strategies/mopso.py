@@ -64,7 +64,7 @@ class MOPSO(Strategy):
         while True:
             yield genome
             gene = rng.integers(len(genome))  # refused, as known or too large: try nearby
-            genome[gene] = rng.integers(self.sizes[gene])
+            genome[gene] = self._drawn(rng)[gene]
 
 
 def _company(points: NDArray) -> NDArray:

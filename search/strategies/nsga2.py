@@ -54,5 +54,5 @@ class NSGA2(Strategy):
         stepped = np.clip(
             np.round(genome + np.where(down, -step, step) * self.sizes), 0, self.sizes - 1
         )
-        changed = np.where([gene.ordered for gene in self.genes], stepped, rng.integers(self.sizes))
+        changed = np.where([gene.ordered for gene in self.genes], stepped, self._drawn(rng))
         return np.where(rng.random(len(genome)) < 1 / len(genome), changed, genome).astype(int)

@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from itertools import permutations
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from ..datasets.errors import UserError
@@ -26,6 +28,8 @@ class Space(NamedTuple):
     twin_inputs: bool  # the cell's two inputs are made alike, so swapping them changes nothing
     structure: tuple[str, ...]  # the settings that a two-level search decides first
     unsearched: tuple[str, ...] = ()  # settings that a search leaves at their first choice
+    # Choices that a search draws more often, for a setting or a branch's `operation` or `input`.
+    favoured: Mapping[str, tuple[Any, ...]] = MappingProxyType({})
 
 
 SPACES = {
@@ -46,6 +50,15 @@ SPACES = {
         nodes=2,
         twin_inputs=False,
         structure=("halvings", "filters"),
+        favoured={
+            "operation": ("conv11", "conv7", "identity"),
+            "input": (0, 1),
+            "statistics": ("joint",),
+            "stem_stride": (2,),
+            "halvings": (1,),
+            "filters": (16, 20, 24),
+            "head": ("average",),
+        },
     ),
     "harnas": Space(
         operations=(
