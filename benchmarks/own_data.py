@@ -46,7 +46,9 @@ def labelling():
     options = ("--models", "harnas-s,harnas-l", "--epochs", 1, "--out", out, "--format", "json")
     for row in json.loads(timed("-m", "zoo.compare", "--dataset", "watch", *options).output):
         if row["params"]:
-            export = timed("-m", "zoo.export", row["model_file"], "--to", out / "m.tflite", "--int8")
+            export = timed(
+                "-m", "zoo.export", row["model_file"], "--to", out / "m.tflite", "--int8"
+            )
             print(f"{row['model']}: export {export.seconds:.1f} s")
             for model in (out / "m.tflite", row["model_file"]):
                 for count, path in hours.items():

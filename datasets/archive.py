@@ -68,11 +68,19 @@ class Archive:
                     f"{self.label} holds both {first.path} and {copy.path}, which differ. "
                     "Pass a source with one copy of the data set."
                 )
-        with self._blaming(name), _opened(first) if streamed else io.BytesIO(self._bytes(first)) as file:
+        with (
+            self._blaming(name),
+            _opened(first) if streamed else io.BytesIO(self._bytes(first)) as file,
+        ):
             yield file
 
     def numbers(
-        self, name: str, width: int, columns: Sequence[int] | None = None, *, gaps_at_end: bool = False
+        self,
+        name: str,
+        width: int,
+        columns: Sequence[int] | None = None,
+        *,
+        gaps_at_end: bool = False,
     ) -> NDArray:
         """Columns of a table of `width` whitespace-separated numbers.
 

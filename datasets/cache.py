@@ -20,7 +20,7 @@ from .recordings import Recording
 from .resampling import at_rate
 
 # Raise this when a reader or the stored layout changes, so that sources are parsed again.
-PARSER_VERSION = 3
+PARSER_VERSION = 2
 
 About = dict[str, Any]  # what else a parser found, as JSON
 

@@ -74,7 +74,9 @@ def write_corpus(recordings: Iterable[Recording], rate_hz: float | None, folder:
     labels, rows = [], 0
     with (folder / "samples.f32").open("wb") as file:
         for recording in recordings:
-            rows += len(recording.samples) if recording.source_rows is None else recording.source_rows
+            rows += (
+                len(recording.samples) if recording.source_rows is None else recording.source_rows
+            )
             for segment in segments(recording, rate_hz):
                 file.write(segment.samples.data)
                 digest.update(

@@ -8,7 +8,9 @@ import py7zr
 from py7zr.io import NullIO, Py7zIO, WriterFactory
 
 
-def read_7z(path: Path, wanted: Callable[[str, int], bool], take: Callable[[str, bytes], None]) -> None:
+def read_7z(
+    path: Path, wanted: Callable[[str, int], bool], take: Callable[[str, bytes], None]
+) -> None:
     """Hand over the content of each file that is wanted, by its path and size."""
 
     class Content(NullIO):

@@ -148,7 +148,9 @@ def hapt(rows=900):
         for offset, sensor in enumerate(("acc", "gyro")):
             values = np.arange(rows)[:, None] + np.arange(3) / 10 + 1000 * offset
             files[f"RawData/{sensor}_exp{number:02}_user{user:02}.txt"] = _text(values, " %.1f")
-        spans += [(number, user, (number + k) % 12 + 1, 11 + 290 * k, 300 + 290 * k) for k in (0, 1, 2)]
+        spans += [
+            (number, user, (number + k) % 12 + 1, 11 + 290 * k, 300 + 290 * k) for k in (0, 1, 2)
+        ]
     return files | {"RawData/labels.txt": _text(np.array(spans), " %d")}
 
 
@@ -189,7 +191,9 @@ def hhar_lines(sensor, rows):
         block = "".join(
             f"{n},{1424696633908 + int(t * 1e3)},{1424696631913248572 + int(t * 1e9)},"
             f"{x:.7f},{k}.0000001,9.8100001,@,{device[:-2]},{device},{('null', 'sit', 'bike')[k]}\n"
-            for n, (t, x, k) in enumerate(zip(seconds.tolist(), wave.tolist(), kind.tolist(), strict=True))
+            for n, (t, x, k) in enumerate(
+                zip(seconds.tolist(), wave.tolist(), kind.tolist(), strict=True)
+            )
         )
         yield from (block.replace("@", user).encode() for user in "abcdefghi")
 
@@ -206,7 +210,7 @@ def radar_file(speed, seconds=0.15, samples=32):
     time, light, carrier, bandwidth = np.arange(round(1000 * seconds)) / 1000, 3e8, 5.8e9, 4e8
 
     def echo(metres):
-        sweep = carrier + bandwidth * np.arange(samples) / samples
+        sweep = carrier + bandwidth * (np.arange(samples) / samples - 0.5)
         return np.exp(4j * np.pi * metres[:, None] * sweep / light)
 
     values = 1800 + 1800j + 100 * echo(4 - speed * time) + 900 * echo(np.full(len(time), 5.0))

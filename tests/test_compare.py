@@ -2,13 +2,10 @@
 
 import json
 import shutil
-import signal
-import subprocess
 
 import numpy as np
-import psutil
 import pytest
-from commands import TINY, command_line, environment, python, refusal, rows, run
+from commands import python, refusal, rows, run
 
 import zoo
 from zoo.jobs import workers
@@ -53,10 +50,10 @@ def test_opportunity_from_a_server_with_a_quiet_terminal(opportunity_zip, server
         1,
     ]
     done = run("compare", *options, "--width", 0.05, "--out", tmp_path)
-    title, _, _, _, *lines = done.stdout.splitlines()
+    title, _, _, _, *lines, _, _ = done.stdout.splitlines()
     assert "partial" in title and "shares subjects" in title
-    assert len(lines) == 7 and sum("common, quick" in line for line in lines) == 6
-    ours = ("Downloading", "opportunity (", "6 to train", "[")
+    assert len(lines) == 10 and sum("common, quick" in line for line in lines) == 9
+    ours = ("Downloading", "opportunity (", "9 to train", "[")
     assert all(line.startswith(ours) or line.endswith(" left") for line in done.stderr.splitlines())
 
 
@@ -73,9 +70,9 @@ def test_a_dry_run_prints_the_plan_and_writes_nothing(tmp_path):
         cwd=tmp_path,
     )
     plan = json.loads(done.stdout)
-    assert len(plan) == 300 and {job["width"] for job in plan} == {1}
-    assert (plan[0]["model"], plan[-1]["model"]) == ("cnn-lstm-attention", "lstm")
-    assert "300 to train: about" in done.stderr and "--quick" in done.stderr
+    assert len(plan) == 450 and {job["width"] for job in plan} == {1}
+    assert plan[0]["model"].startswith("harnas-") and plan[-1]["model"] == "lstm"
+    assert "450 to train: about" in done.stderr and "--quick" in done.stderr
     assert list(tmp_path.iterdir()) == []
 
 
@@ -140,8 +137,8 @@ def test_dtype_picks_the_float_policy(tmp_path, dtype):
 @pytest.mark.parametrize(
     ("options", "cure"),
     [
-        (["--dataset", "oportunity"], "opportunity, opportunity-locomotion, uci-har"),
-        (["--dataset", "watch", "--models", "lstn"], "hybrid, lstm"),
+        (["--dataset", "oportunity"], "opportunity, opportunity-locomotion, pamap2"),
+        (["--dataset", "watch", "--models", "lstn"], "hybrid, local-error-cnn"),
         (["--dataset", "watch", "--models", "absent:build"], "no module 'absent'"),
         (["--dataset", "watch", "--width", "0,25"], "such as 1,0.25"),
         (["--dataset", "watch", "--seeds", "0"], "--seeds must be"),

@@ -147,7 +147,7 @@ def test_a_converter_crash_is_a_clear_error(trained, tmp_path, monkeypatch):
 def test_every_model_exports_to_built_in_ops_and_agrees_with_keras(name):
     keras.utils.set_random_seed(0)
     x = np.random.default_rng(0).normal(3, 2, (8, 26, 3)).astype(np.float32)
-    model = assemble(resolve(name), (26, 3), 4, 0.1, (np.full(3, 3.0), np.full(3, 4.0)))
+    model = assemble(resolve(name), (26, 3), 4, 0.2, (np.full(3, 3.0), np.full(3, 4.0)))
     for weight in model.trainable_weights:  # some start at zero, which would hide a branch
         weight.assign_add(keras.random.normal(weight.shape, stddev=0.1))
     lite = LiteModel(to_litert(model))

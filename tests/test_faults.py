@@ -37,7 +37,9 @@ BOTH = ["compare", pytest.param("search", marks=slow)]
 
 def story(folder):
     """All that was found, but for how long it took."""
-    records = [replace(record, train_seconds=0, threads=0) for record in read_records(folder)]
+    records = [
+        replace(record, train_seconds=0, latency_ms=0, threads=0) for record in read_records(folder)
+    ]
     journals = map(Journal.read, folder.rglob("*.search.json"))
     return records, [replace(c, seconds=0) for journal in journals for c in journal.candidates]
 
@@ -58,7 +60,9 @@ def undisturbed(tmp_path_factory):
 def test_a_training_in_stretches_gives_the_same_network(tmp_path):
     split = load("watch", window=16, step=300).split()
     design = Design(TINY, 0.25)
-    job = Job(design, tasks.inspect(design, split), split, 0, replace(COMMON, epochs=1, batch_size=99))
+    job = Job(
+        design, tasks.inspect(design, split), split, 0, replace(COMMON, epochs=1, batch_size=99)
+    )
     state, stretches = Checkpoint(), 0
     while isinstance(state := tasks.train(job, state, 0), Checkpoint):
         state.write(tmp_path / "c.npz")
@@ -98,7 +102,11 @@ def test_a_checkpoint_is_what_a_command_goes_on_from(tmp_path):
 def test_a_killed_worker_costs_no_score(name, undisturbed, tmp_path):
     line = command_line(name, *OPTIONS[name], "--out", tmp_path)
     with started(line) as command:
-        until(lambda: any(tmp_path.rglob("builders*.run.json")) or any(tmp_path.rglob("*.search.json")))
+        until(
+            lambda: (
+                any(tmp_path.rglob("builders*.run.json")) or any(tmp_path.rglob("*.search.json"))
+            )
+        )
         for process in workers_of(command):
             process.kill()
         assert command.wait(300) == 0
@@ -111,7 +119,10 @@ def test_a_job_is_tried_twice_and_then_fails_with_its_cause(tmp_path, monkeypatc
     models = ",".join(f"builders:{name}" for name in names)
     options = [*DATA, "--models", models, "--out", tmp_path, "--format", "json"]
     done = run("compare", *options, status=1)
-    assert {row["model"] for row in json.loads(done.stdout)} == {"builders:crashing_once", "majority"}
+    assert {row["model"] for row in json.loads(done.stdout)} == {
+        "builders:crashing_once",
+        "majority",
+    }
     causes = ("no such layer", "turned NaN", "crashed or was killed twice", "out of memory twice")
     assert all(cause in done.stderr for cause in causes) and "Traceback" not in done.stderr
 
@@ -125,7 +136,9 @@ def test_a_job_is_tried_twice_and_then_fails_with_its_cause(tmp_path, monkeypatc
         ("(windows := windows * float('nan'))", "turned NaN"),
     ],
 )
-def test_a_failing_candidate_costs_a_search_only_itself(fault, cause, undisturbed, tmp_path, monkeypatch):
+def test_a_failing_candidate_costs_a_search_only_itself(
+    fault, cause, undisturbed, tmp_path, monkeypatch
+):
     first, second = undisturbed("search")[1]
     (tmp_path / "sitecustomize.py").write_text(f"""
 import os, sys
@@ -174,7 +187,10 @@ def test_a_full_disk_and_a_damaged_record_are_named(name, undisturbed, tmp_path)
 
 @pytest.mark.parametrize(
     ("line", "limit", "used"),
-    [("0::/job/step", "job/memory.max", "anon"), ("4:memory:/a", "memory/memory.limit_in_bytes", "total_rss")],
+    [
+        ("0::/job/step", "job/memory.max", "anon"),
+        ("4:memory:/a", "memory/memory.limit_in_bytes", "total_rss"),
+    ],
 )
 def test_workers_fit_a_containers_memory(line, limit, used, tmp_path, monkeypatch):
     (tmp_path / "cgroup").write_text(f"3:cpu:/\n{line}\n")

@@ -29,7 +29,11 @@ def test_daphnet_is_cut_where_the_experiment_pauses(tmp_path):
     dataset = load("daphnet", source=unpacked(archives.daphnet(), tmp_path))
     assert dataset.corpus.lengths[:2].tolist() == [50, 650]
     split = dataset.split()
-    assert (split.setting.rate_hz, split.input_shape, set(split.test.subjects)) == (32, (32, 9), {2})
+    assert (split.setting.rate_hz, split.input_shape, set(split.test.subjects)) == (
+        32,
+        (32, 9),
+        {2},
+    )
     assert np.allclose(split.train.x, 100 * np.arange(9), atol=0.01)
 
 
@@ -48,7 +52,7 @@ def test_hhar_aligns_each_phones_sensors(tmp_path):
     assert dataset.setting.caveats == ("partial: 108,000 rows where 26,995,107 are published",)
     assert len(dataset.corpus.lengths) == 18  # a phone with no gyroscope is left out
     test = dataset.split().test
-    assert np.array_equal(np.median(test.x[..., 1], axis=1) > 1.5, test.y == 0)
+    assert (np.abs(test.x[..., 1].mean(axis=1) - (2 - test.y)) < 0.52).all()
     # One sensor leads the other by a radian, which is eight samples.
     assert np.abs(test.x[:, 8:, 0] - test.x[:, :-8, 3]).mean() < 0.02
 
@@ -76,7 +80,10 @@ def test_radar_people_are_told_apart_by_campaign_in_a_folder_or_a_7z(tmp_path):
     facts = load("glasgow-radar", source=unpacked(files, tmp_path / "all")).describe()
     assert facts == load("glasgow-radar", source=tmp_path / "a.7z").describe()
     assert facts["subjects"] == ["1-P03", "1-P08", "5-P03", "5-P08", "6-P03"]
-    assert (sum(facts["windows"].values()), facts["caveats"]) == (24, ("partial: 3 of 7 campaigns",))
+    assert (sum(facts["windows"].values()), facts["caveats"]) == (
+        24,
+        ("partial: 3 of 7 campaigns",),
+    )
     name = next(iter(files))
     with pytest.raises(UserError, match=r"1P03A01R1\.dat.*damaged"):
         load("glasgow-radar", source=unpacked({name: files[name][:900]}, tmp_path / "cut"))
@@ -97,7 +104,10 @@ def test_the_real_hapt_and_daphnet(real_data):
     hapt = load("hapt", source=real_data / "hapt.zip")
     facts = hapt.describe()
     assert (facts["rows"], facts["caveats"]) == (1_122_772, ())
-    assert min(facts["class_windows"]["test"]) > 0 and round((hapt.corpus.labels < 0).mean(), 2) == 0.27
+    assert (
+        min(facts["class_windows"]["test"]) > 0
+        and round((hapt.corpus.labels < 0).mean(), 2) == 0.27
+    )
     source = real_data / "daphnet-7-runs.zip"
     with pytest.raises(UserError, match=r"(?s)S09R01.*--protocol subjects"):
         load("daphnet", source=source).split()

@@ -59,7 +59,9 @@ def test_labels_are_as_similar_as_their_classes():
     assert np.isfinite(similarity(tf.ones((2, 4, 3, 8)))).all()
 
 
-@pytest.mark.parametrize(("loss", "crosses"), [(None, True), *((n, False) for n in ("pred", "sim", "predsim"))])
+@pytest.mark.parametrize(
+    ("loss", "crosses"), [(None, True), *((n, False) for n in ("pred", "sim", "predsim"))]
+)
 def test_no_gradient_crosses_a_block(loss, crosses):
     """If one did, other weights further on would change what the first block learns."""
 
@@ -69,7 +71,7 @@ def test_no_gradient_crosses_a_block(loss, crosses):
         first, second, _ = (layer.kernel for layer in model.layers if "conv" in layer.name)
         second.assign(factor * second)
         before, size = [w.numpy() for w in (first, second)], model.count_params()
-        Stepper(model, replace(COMMON, batch_size=8, weight_decay=None), 9, loss).train(X, Y)
+        Stepper(model, replace(COMMON, batch_size=8), 9, loss).train(X, Y)
         assert not any(map(np.allclose, before, (first, second))) and model.count_params() == size
         return first.numpy()
 
@@ -80,8 +82,12 @@ def test_each_block_is_updated_before_the_next_one_runs():
     model = zoo.create_model("local-error-cnn", (24, 2), 3, width=0.05)
     step = tf.function(LocalLosses(model, COMMON, 9, "pred").step, autograph=False)
     graph = step.get_concrete_function(tf.constant(X[0]), tf.one_hot(Y[0], 3)).graph
-    inputs = [op for op in graph.get_operations() if op.type == "StopGradient" and op.control_inputs]
-    assert [{before.type for before in op.control_inputs} for op in inputs] == [{"AssignVariableOp"}] * 3
+    inputs = [
+        op for op in graph.get_operations() if op.type == "StopGradient" and op.control_inputs
+    ]
+    assert [{before.type for before in op.control_inputs} for op in inputs] == [
+        {"AssignVariableOp"}
+    ] * 3
 
 
 def test_local_training_resumes_exactly():
@@ -95,7 +101,9 @@ def test_local_training_resumes_exactly():
 def test_fourier_intervals_equal_numpys():
     found = FourierIntervals([1, 0], 8)(X[0])
     spectra = np.fft.fft(X[0, ..., ::-1].reshape(8, 3, 8, 2), axis=2, norm="ortho")
-    assert np.allclose(found, np.stack([spectra.real, spectra.imag], -1).reshape(8, 3, 8, 4), atol=1e-5)
+    assert np.allclose(
+        found, np.stack([spectra.real, spectra.imag], -1).reshape(8, 3, 8, 4), atol=1e-5
+    )
 
 
 def test_the_regressor_answers_for_each_interval_under_scipys_likelihood():
@@ -113,9 +121,14 @@ def test_the_swarm_finds_a_known_optimum_that_random_search_misses():
 
     def best(kind, seed):
         strategy, seen = kind(genes, 16, seed), {}
+
+        def accept(genome):
+            is_new = genome not in seen
+            seen[genome] = np.square(genome - optimum).sum()
+            return is_new
+
         for _ in range(16):
-            genomes = list(strategy.ask(lambda g: g not in seen and not seen.update({g: None})))
-            seen |= {genome: np.square(genome - optimum).sum() for genome in genomes}
+            genomes = list(strategy.ask(accept))
             strategy.tell(genomes, [[seen[genome]] for genome in genomes])
             assert kind is not HPSO or len({genome[:2] for genome in genomes}) <= 4
         assert len(seen) == 256

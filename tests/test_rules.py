@@ -34,7 +34,9 @@ def sources(opportunity_zip, tmp_path_factory):
         "uci-har": unpacked(archives.uci_har(), tmp_path_factory.mktemp("uci")),
         "unimib-shar": unpacked(archives.unimib_shar(), tmp_path_factory.mktemp("unimib")),
         **{
-            name: unpacked(getattr(archives, name.replace("-", "_"))(), tmp_path_factory.mktemp(name))
+            name: unpacked(
+                getattr(archives, name.replace("-", "_"))(), tmp_path_factory.mktemp(name)
+            )
             for name in ("hapt", "daphnet", "pamap2", "hhar", "glasgow-radar")
         },
     }

@@ -1,6 +1,9 @@
 """Long checks, which `tox -e slow` runs. Timings are in `benchmarks/`."""
 
 import json
+import re
+import shlex
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -9,16 +12,78 @@ import archives
 import pytest
 from commands import ROOT, execute, rows, run
 
-from zoo.models.registry import BASELINES
+import zoo
+from zoo.models.registry import BASELINES, SEARCHED
 
 pytestmark = pytest.mark.slow
 
 
-def test_every_baseline_learns_uci_har_quickly(real_data, tmp_path):
+def test_every_model_learns_uci_har_quickly(real_data, tmp_path):
+    """But for `harnas`, which needs an hour."""
+    names = [*(name for name in zoo.list_models() if name != "harnas"), "random-forest"]
     options = ["--dataset", "uci-har", "--source", real_data / "uci-har.zip", "--quick"]
-    table = rows("compare", *options, "--out", tmp_path, timeout=3600)
+    table = rows("compare", *options, "--models", ",".join(names), "--out", tmp_path, timeout=3600)
     assert {row["test_windows"] for row in table.values()} == {2947}
-    assert min(table[name]["validation_f1"] for name in BASELINES) >= 0.88
+    assert [name for name in names if table[name]["validation_f1"] < 0.88] == []
+    for name in SEARCHED:
+        report = rows("export", table[name]["model_file"], "--to", tmp_path / "m.tflite", "--int8")
+        assert report["LiteRT int8"]["validation_f1"] >= table[name]["validation_f1"] - 0.01
+
+
+def test_the_guide_from_a_csv_file_to_a_labelled_recording(real_data, tmp_path):
+    """Its own commands, on shorter schedules."""
+    shutil.copy(real_data / "opportunity-locomotion-wrist.csv.gz", tmp_path / "wrist.csv.gz")
+    guide = (ROOT / "docs" / "your-data.md").read_text("utf-8")
+    shorter = {
+        "compare": ["--models", "harnas-s"],
+        "search": ["--population", 2, "--generations", 1, "--epochs", 3, "--max-params", 3000],
+    }
+    for name, line in re.findall(r"^python -m zoo\.(\w+) (.*)", guide, re.MULTILINE):
+        arguments = [*shlex.split(line, comments=True), *shorter.get(name, ())]
+        if name == "export":
+            arguments[0] = next(tmp_path.rglob("compact-*.keras"))
+        done = run(name, *arguments, cwd=tmp_path)
+    assert float(re.search(r"weighted F1 ([.\d]+),", done.stderr)[1]) > 0.3
+    assert len((tmp_path / "labels.csv").read_text().splitlines()) == 1 + 6068
+    assert (tmp_path / "timeline.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_other_data_sets_train(real_data, tmp_path):
+    sources = {
+        "hapt": ["--source", real_data / "hapt.zip"],
+        "daphnet": ["--source", real_data / "daphnet-7-runs.zip", "--protocol", "subjects"],
+        real_data / "glasgow-radar-maps.npz": [],
+    }
+    for name in ("pamap2", "hhar", "glasgow-radar"):
+        files = getattr(archives, name.replace("-", "_"))()
+        sources[name] = ["--source", archives.unpacked(files, tmp_path / name)]
+    for name, source in sources.items():
+        options = [
+            "--models",
+            "harnas-s",
+            "--epochs",
+            8 if source else 3,
+            "--out",
+            tmp_path / "out",
+        ]
+        options += ["--batch-size", 8] * (name in ("pamap2", "glasgow-radar"))
+        table = rows("compare", "--dataset", name, *source, *options)
+        assert table["harnas-s"]["validation_f1"] > table["majority"]["validation_f1"], name
+
+
+def test_deepsense_tracks_a_vehicle_better_than_double_integration():
+    printed = execute(
+        [sys.executable, ROOT / "examples" / "track_a_vehicle.py"], timeout=900
+    ).stdout
+    learnt, integrated = map(int, re.findall(r"(\d+) m off", printed))
+    assert learnt < integrated / 2
+
+
+def test_minirocket_is_scored_like_the_rest(tmp_path):
+    pytest.importorskip("aeon")
+    options = ["--dataset", "watch", "--step", 500, "--models", "minirocket", "--out", tmp_path]
+    row = rows("compare", *options)["minirocket"]
+    assert row["weighted_f1"] > 0.6 and row["params"] == 7 * 9997 and "model_file" not in row
 
 
 def test_every_baseline_beats_the_floor_on_partial_unimib_shar(real_data, tmp_path):

@@ -13,10 +13,10 @@ from zoo.datasets import load
 from zoo.models.network import assemble
 from zoo.models.registry import BASELINES, Model, resolve
 from zoo.recipes import ADADELTA, COMMON, RMSPROP, SLOW_ADAM
+from zoo.storage.checkpoints import Checkpoint
 from zoo.training import kernels, recurrence
 from zoo.training.descent import make_loss, make_optimizer
 from zoo.training.stepper import Stepper
-from zoo.storage.checkpoints import Checkpoint
 from zoo.training.trainer import Trainer, shuffled_batches
 
 STEPS, BATCH, SHAPE, CLASSES = 12, 8, (18, 3), 4

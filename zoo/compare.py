@@ -30,7 +30,11 @@ def main() -> int:
     add(
         "--dtype", choices=DTYPES, default=DTYPES[0], help="Keras's float policy (default: float32)"
     )
-    add("--quick", action="store_true", help="quarter width and a short schedule")
+    add(
+        "--quick",
+        action="store_true",
+        help="quarter width, but for searched networks, and few steps",
+    )
     add("--dry-run", action="store_true", help="print the plan and its time, and train nothing")
     options = vars(parser.parse_args())
     style = options.pop("format")

@@ -12,12 +12,20 @@ from .datasets.cli import split_options
 from .datasets.console import note
 from .datasets.errors import UserError, require_positive, unknown
 from .jobs.job import DTYPES, Design, Job
-from .jobs.references import majority_record, reference_job
 from .jobs.plan import Plan, inspect_designs
+from .jobs.references import majority_record, reference_job
 from .jobs.runner import Failure, report_failures, run_jobs
 from .jobs.workers import open_pool, threads_per_job
 from .models.blueprint import Blueprint
-from .models.registry import BASELINES, MAJORITY, REFERENCES, installed_references, list_models, locate
+from .models.registry import (
+    BASELINES,
+    MAJORITY,
+    REFERENCES,
+    SEARCHED,
+    installed_references,
+    list_models,
+    locate,
+)
 from .recipes import COMMON, QUICK_WIDTH, Recipe, recipe_name
 from .reports.tables import Table, build_tables, describe
 
@@ -95,7 +103,7 @@ class Comparison:
         return Result(plan, build_tables(records + plan.recorded + trained), failures + failed)
 
     def _names(self) -> list[str]:
-        asked = BASELINES if self.models is None else _items(self.models, "models")
+        asked = (*BASELINES, *SEARCHED) if self.models is None else _items(self.models, "models")
         everything = [*list_models(), *installed_references()] if "all" in asked else []
         return [name for name in dict.fromkeys([*asked, *everything]) if name != "all"]
 
@@ -108,11 +116,15 @@ class Comparison:
         if self.dtype not in DTYPES:
             raise unknown("dtype", self.dtype, DTYPES)
         models = [locate(name) for name in names if name not in (MAJORITY, *REFERENCES)]
-        usual = QUICK_WIDTH if self.quick else 1
-        widths = dict.fromkeys(
-            map(_width, _items(usual if self.width is None else self.width, "width"))
-        )
-        return [Design(model, width, self.dtype) for model in models for width in widths]
+        asked = None if self.width is None else list(map(_width, _items(self.width, "width")))
+        return [
+            Design(model, width, self.dtype)
+            for model in models
+            # The searched networks are small as they are.
+            for width in dict.fromkeys(
+                asked or [QUICK_WIDTH if self.quick and model not in SEARCHED else 1.0]
+            )
+        ]
 
     def _recipe(self, design: Design, blueprint: Blueprint) -> tuple[Recipe, str]:
         """The recipe, and the name under which tables show it."""

@@ -21,7 +21,9 @@ def read(archive: Archive) -> Iterator[Recording]:
             labels = archive.classes(file, table[:, -1], range(3))
             table, labels = table[labels > 0], labels[labels > 0]  # 0 is outside the experiment
             if len(table):
-                yield Recording(name, int(name[1:3]), table[:, 1:-1], labels - 1, table[:, 0] / 1000)
+                yield Recording(
+                    name, int(name[1:3]), table[:, 1:-1], labels - 1, table[:, 0] / 1000
+                )
 
 
 DATASETS = [

@@ -53,7 +53,9 @@ DATASETS = [
         published_recordings=tuple(f"campaign {number}" for number in range(1, 8)),
         published_rows=1_754 * radar.TIME_BINS,
         own_protocols={
-            "random-5-fold": random_folds(5, "shares subjects: training and test have the same people")
+            "random-5-fold": random_folds(
+                5, "shares subjects: training and test have the same people"
+            )
         },
     )
 ]

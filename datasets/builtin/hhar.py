@@ -40,7 +40,7 @@ def _streams(archive: Archive, name: str) -> tuple[dict[tuple[str, str], "Stream
     from ..own.clock import period
     from ..own.streams import Stream
 
-    types = {"Creation_Time": float, **dict.fromkeys("xyz", np.float32)}
+    types: dict[str, object] = {"Creation_Time": float, **dict.fromkeys("xyz", np.float32)}
     types |= dict.fromkeys(("User", "Device", "gt"), "category")
     codes = {label: code for code, label in enumerate(("null", *CLASSES), -1)}
     pieces, rows = defaultdict(list), 0

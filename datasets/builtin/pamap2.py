@@ -22,7 +22,10 @@ CHANNELS = {2: "heart_rate"} | {
     for place, first in (("hand", 3), ("chest", 20), ("ankle", 37))
     for offset, signals in (
         (0, ["temperature"]),
-        *((n, [f"{kind}_{axis}" for axis in "xyz"]) for n, kind in ((1, "acc"), (7, "gyro"), (10, "mag"))),
+        *(
+            (n, [f"{kind}_{axis}" for axis in "xyz"])
+            for n, kind in ((1, "acc"), (7, "gyro"), (10, "mag"))
+        ),
     )
     for number, signal in enumerate(signals)
 }
@@ -33,7 +36,9 @@ def read(archive: Archive) -> Iterator[Recording]:
         if (file := f"subject{subject}.dat") in archive:
             table = archive.numbers(file, 54, [0, 1, *CHANNELS], gaps_at_end=True)
             labels = archive.classes(file, table[:, 1], [0, *ACTIVITIES]) - 1  # 0 is in between
-            yield Recording(file[:-4], subject, table[:, 2:].astype(np.float32), labels, table[:, 0])
+            yield Recording(
+                file[:-4], subject, table[:, 2:].astype(np.float32), labels, table[:, 0]
+            )
 
 
 DATASETS = [

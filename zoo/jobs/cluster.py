@@ -34,7 +34,9 @@ class Cluster(Pool):
 
     def __init__(self, address: str, limit: int | None) -> None:
         try:
-            self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            self._client = distributed.Client(
+                address, timeout=CONNECT_SECONDS, set_as_default=False
+            )
         except (OSError, ValueError) as error:
             raise UserError(
                 f"no Dask scheduler answers at {address}. Give one such as tcp://HOST:8786."
@@ -98,7 +100,7 @@ class Cluster(Pool):
 
     def _lost(self) -> ConnectionAbortedError:
         return ConnectionAbortedError(
-            f"the scheduler at {self._address} is lost. Finished work is kept: run the command again."
+            f"the scheduler at {self._address} is lost. Finished work is kept: run this again."
         )
 
 
@@ -138,11 +140,14 @@ class Janitor(distributed.SchedulerPlugin):
     def __init__(self, client: str, command: str) -> None:
         self._client, self._command = client, command
 
-    async def remove_client(self, scheduler: distributed.Scheduler, client: str) -> None:
+    def remove_client(self, scheduler: distributed.Scheduler, client: str) -> None:
         if client == self._client:
-            scheduler.remove_plugin(self._command)
-            for name in [n for n in scheduler.worker_plugins if n.startswith(self._command)]:
-                await scheduler.unregister_worker_plugin(None, name)
+            scheduler.loop.add_callback(self._clear, scheduler)
+
+    async def _clear(self, scheduler: distributed.Scheduler) -> None:
+        scheduler.remove_plugin(self._command)
+        for name in [name for name in scheduler.worker_plugins if name.startswith(self._command)]:
+            await scheduler.unregister_worker_plugin(None, name)
 
 
 def _run(command: str, task: str, packed: bytes) -> bytes:

@@ -26,4 +26,6 @@ def front_end(windows: KerasTensor, units: int, width: float) -> KerasTensor:
         x = layers.Conv1D(scaled(filters, width), fitting(kernel, x))(x)
         x = layers.ReLU()(normalised(x))
     # One mask for all steps, as the LSTM's own `dropout` has, but this keeps its fast kernels.
-    return layers.LSTM(scaled(units, width), return_sequences=True)(layers.SpatialDropout1D(0.25)(x))
+    return layers.LSTM(scaled(units, width), return_sequences=True)(
+        layers.SpatialDropout1D(0.25)(x)
+    )

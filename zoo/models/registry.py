@@ -18,6 +18,7 @@ from .architecture import Architecture
 Builder = Callable[..., Any]
 
 BASELINES = ("cnn1d", "lstm", "deepconvlstm", "dilated-sru", "hybrid", "cnn-lstm-attention")
+SEARCHED = ("harnas-s", "harnas-m", "harnas-l")
 MAJORITY = "majority"
 # Rows that are not networks, and the package that each needs.
 REFERENCES = {"random-forest": "scikit-learn", "minirocket": "aeon"}
@@ -51,7 +52,11 @@ _registered: dict[str, Model] = {}
 
 
 def register(
-    name: str, *, paper: str | None = None, recipe: Recipe | None = None, local_loss: str | None = None
+    name: str,
+    *,
+    paper: str | None = None,
+    recipe: Recipe | None = None,
+    local_loss: str | None = None,
 ) -> Callable[[Builder], Builder]:
     """Make `build(windows, *, width)` available by name. `recipe` is its `--recipe paper`."""
 
@@ -71,7 +76,9 @@ def list_models() -> list[str]:
 
 
 def installed_references() -> list[str]:
-    return [name for name, package in REFERENCES.items() if any(metadata.distributions(name=package))]
+    return [
+        name for name, package in REFERENCES.items() if any(metadata.distributions(name=package))
+    ]
 
 
 def locate(name: str) -> Model | str:

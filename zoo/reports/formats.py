@@ -72,7 +72,10 @@ def footnote(table: Table) -> str:
 def _grid(table: Table, escape: Callable[[str], str], style: str) -> str:
     """Without the columns that are empty in every row."""
     texts = [[escape(cell) for cell in cells(row)] for row in table.rows]
-    used = list(map(any, zip(*texts, strict=True)))
+    narrow = ("accuracy", "time") if style == "latex_raw" else ()  # to fit a page
+    used = [
+        any(column) and name not in narrow for name, *column in zip(HEADERS, *texts, strict=True)
+    ]
     headers, alignment, *body = (
         list(compress(line, used)) for line in (map(escape, HEADERS), ALIGNMENT, *texts)
     )
@@ -107,7 +110,7 @@ def _markdown(tables: list[Table]) -> str:
 def _latex(tables: list[Table]) -> str:
     return "\n".join(
         "\\begin{table}\n\\centering\\scriptsize\\setlength{\\tabcolsep}{3pt}\n"
-        f"\\caption{{{title}. {note}}}\n{grid}\n\\end{{table}}\n"
+        f"\\caption{{{title}. {note}}}\n\\makebox[\\linewidth]{{{grid}}}\n\\end{{table}}\n"
         for title, grid, note in _parts(tables, text.latex, "latex_raw")
     )
 

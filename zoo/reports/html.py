@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from ..datasets.own.names import natural_order
 from . import ranking
 from .formats import HEADERS, cells, footnote
 from .tables import Row, Table, describe
@@ -31,11 +32,14 @@ def render_page(tables: list[Table]) -> str:
 
 
 def _details(row: Row) -> dict[str, Any]:
+    subjects = row.details.subjects
     plain = ("model", "width", "recipe", "params", "flops", "latency_ms", "runs")
     return {
         **{name: getattr(row, name) for name in plain},
         "f1": round(row.weighted_f1, 6),
         "confusion": row.details.confusion.tolist(),
-        "subjects": [[name, round(f1, 4)] for name, f1 in row.details.subjects.items()],
+        "subjects": [
+            [name, round(subjects[name], 4)] for name in sorted(subjects, key=natural_order)
+        ],
         "curve": [[point.step, round(point.weighted_f1, 4)] for point in row.details.history],
     }

@@ -1,0 +1,51 @@
+"""What earlier releases stored still opens. `stored/` holds files that they wrote, on `watch`."""
+
+import shutil
+
+import pytest
+from commands import TESTS, rows, run
+from zoo.datasets import load
+from zoo.search.journal import Journal
+
+import zoo
+from zoo.scoring import confusion_matrix
+from zoo.storage.records import read_records
+
+FORMAT_1 = TESTS / "stored" / "format-1"
+SEARCH = ["--dataset", "watch", "--window", 16, "--step", 200, "--population", 2, "--epochs", 1]
+SEARCH += ["--max-params", 1000]
+
+
+@pytest.fixture(scope="module")
+def record():
+    return next(record for record in read_records(FORMAT_1) if record.params)
+
+
+def test_a_model_gives_the_confusions_of_its_record(record):
+    model = zoo.load_model(record.model_file)
+    test = load("watch", **model.info.options).split().test
+    found = confusion_matrix(test.y, model(test.x).numpy().argmax(axis=1), 7)
+    assert (found == record.counts.sum(axis=0)).all()
+    assert record.options == {"protocol": "subjects", "folds": 1, "window": 16, "step": 200}
+
+
+def test_an_architecture_builds_the_same_network(record):
+    assert zoo.create_model(record.architecture_file, (16, 6), 7).count_params() == record.params
+
+
+@pytest.mark.slow
+def test_a_model_exports_and_a_record_reruns(record, tmp_path):
+    report = rows("export", record.model_file, "--to", tmp_path / "m.tflite", "--int8")
+    assert report["Keras"]["validation_f1"] == pytest.approx(record.validation_f1)
+    assert zoo.rerun(record.path).architecture == record.architecture
+
+
+@pytest.mark.slow
+def test_a_search_goes_on_and_reuses_its_records(record, tmp_path):
+    shutil.copytree(FORMAT_1, tmp_path, dirs_exist_ok=True)
+    (path,) = tmp_path.rglob("*.search.json")
+    before = Journal.read(path).candidates
+    assert "[1/" not in run("search", *SEARCH, "--generations", 1, "--out", tmp_path).stderr
+    run("search", *SEARCH, "--generations", 2, "--out", tmp_path)
+    after = Journal.read(path).candidates
+    assert len(after) == 4 and [c.scores for c in after[:2]] == [c.scores for c in before]
