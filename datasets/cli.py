@@ -2,6 +2,7 @@
 
 import argparse
 import inspect
+import io
 import sys
 from collections.abc import Callable
 from typing import Any, NoReturn
@@ -51,6 +52,8 @@ def split_options(options: dict[str, Any]) -> dict[str, Any]:
 
 def run_command(main: Callable[[], int]) -> NoReturn:
     """Exit with the command's status, or with 2 and a short message after a user's mistake."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # whatever the locale
     try:
         sys.exit(main())
     except BrokenPipeError:

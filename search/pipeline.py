@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import datasets
+from ..commands import announce
 from ..datasets import Split
 from ..datasets.console import note
 from ..datasets.errors import UserError, require_positive, unknown
@@ -20,7 +21,7 @@ from ..jobs.runner import Failure, run_jobs
 from ..jobs.workers import open_pool
 from ..models.architecture import MAX_NODES, SPACES
 from ..recipes import COMMON, recipe_name
-from ..reports.tables import Table, build_tables, describe
+from ..reports.tables import Table, build_tables
 from ..storage.files import write_atomically
 from .convergence import convergence_plot
 from .exploration import SEARCH_FOLDS, SEARCH_RECIPE, Exploration
@@ -66,7 +67,7 @@ class Search:
                 "Search on one, then pass its architectures to zoo.compare."
             )
         split, out = dataset.split(), Path(self.out).expanduser()
-        note(describe(split.setting))
+        announce(dataset)
         floor = majority_record(split, 0, out)
         recipe, name = (
             COMMON.adjusted(epochs=self.epochs),

@@ -68,6 +68,7 @@ DIALECTS = {
     "index column": TABLE.to_csv(),
     "other names": CLEAN.replace("subject,time,label", "Participant ID,TIMESTAMP,Activity"),
     "untidy labels": edited("label", lambda s: s.mask(s.index % 3 == 0, " " + s.str.upper())),
+    "wide letters": CLEAN.replace("walk", "\uff57alk", 3),
     "untidy subjects": edited("subject", lambda s: s.mask(s.index % 3 == 0, s.str.lower())),
     "milliseconds": edited("time", lambda t: (1000 * t).round().astype(int)),
     "epoch seconds": edited("time", lambda t: t + exports.EPOCH),

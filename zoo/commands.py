@@ -1,8 +1,13 @@
 """What the commands that train have in common: their options, and how they end."""
 
+from .datasets import Dataset
 from .datasets.cli import Parser, add_data_options
+from .datasets.console import note
 from .jobs.runner import Failure, report_failures
 from .reports.formats import FORMATS
+from .reports.tables import describe
+
+FIRST_NOTES = 5
 
 
 def training_parser(command: str, description: str | None) -> Parser:
@@ -22,3 +27,13 @@ def finish(output: str, failures: list[Failure]) -> int:
     print(output.rstrip("\n"), flush=True)
     report_failures(failures)
     return 1 if failures else 0
+
+
+def announce(dataset: Dataset) -> None:
+    """Name the data, and what was left out of it in reading."""
+    note(describe(dataset.setting))
+    notes = dataset.facts.notes
+    for text in notes[:FIRST_NOTES]:
+        note(f"{text}.")
+    if len(notes) > FIRST_NOTES:
+        note("python -m zoo.datasets shows more such notes.")

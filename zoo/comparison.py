@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import datasets
+from .commands import announce
 from .datasets.cli import split_options
 from .datasets.console import note
 from .datasets.errors import UserError, require_positive, unknown
@@ -27,7 +28,7 @@ from .models.registry import (
     locate,
 )
 from .recipes import COMMON, QUICK_WIDTH, Recipe, recipe_name
-from .reports.tables import Table, build_tables, describe
+from .reports.tables import Table, build_tables
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -66,8 +67,9 @@ class Comparison:
     def run(self) -> Result:
         names = self._names()
         designs = self._designs(names)
-        splits = datasets.load(**self.data).splits()
-        note(describe(splits[0].setting))
+        dataset = datasets.load(**self.data)
+        splits = dataset.splits()
+        announce(dataset)
         out = Path(self.out).expanduser()
         references = [name for name in names if name in REFERENCES]
         count = (len(designs) + len(references)) * len(splits) * self.seeds

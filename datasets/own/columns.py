@@ -6,6 +6,7 @@ from difflib import get_close_matches
 
 from ..errors import UserError
 from .layout import MAX_CHANNELS, Layout
+from .names import folded
 
 _SUFFIX = r"( ?(id|no|nr|num|number|name|code|idx|index|type))?"
 USUAL = {
@@ -31,7 +32,7 @@ def words(name: str) -> str:
 
 def key(name: str) -> str:
     """The same for all spellings of a name."""
-    return re.sub(r"[\W_]", "", name).casefold()
+    return re.sub(r"[\W_]", "", folded(name))
 
 
 def usual_role(name: str) -> str | None:

@@ -1,6 +1,7 @@
 """Labels and subjects as people type them: spaces, letter case and `1.0` make no difference."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 
 
@@ -8,6 +9,11 @@ def spelled(value: object) -> str:
     text = " ".join(str(value).split())
     whole = re.fullmatch(r"(-?\d{1,18})([.,]0+)?", text, re.ASCII)
     return str(int(whole[1])) if whole else text
+
+
+def folded(text: str) -> str:
+    """The same for all cases and encodings of the same letters."""
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def natural_order(text: str) -> list[str]:
@@ -28,7 +34,7 @@ class Names:
     def number(self, value: object, rows: int = 1) -> int:
         if value is None or not (text := spelled(value)):
             return -1
-        number = self._numbers.setdefault(text.casefold(), len(self._numbers))
+        number = self._numbers.setdefault(folded(text), len(self._numbers))
         self._spellings[number][text] += rows
         return number
 

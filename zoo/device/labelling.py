@@ -15,6 +15,7 @@ from ..datasets.console import note
 from ..datasets.corpus import Corpus, write_corpus
 from ..datasets.errors import require_positive
 from ..datasets.own.layout import Layout, Reading
+from ..datasets.own.names import folded
 from ..datasets.own.source import locate, read
 from ..datasets.recordings import Recording
 from ..datasets.resampling import at_rate, check_rate
@@ -127,8 +128,8 @@ def _probabilities(path: Path, content: bytes | None, windows: Windows) -> NDArr
 
 
 def _named_like(names: tuple[str, ...], classes: tuple[str, ...]) -> list[str]:
-    spellings = {name.casefold(): name for name in classes}
-    return [spellings.get(name.casefold(), name) for name in names]
+    spellings = {folded(name): name for name in classes}
+    return [spellings.get(folded(name), name) for name in names]
 
 
 def _scores(table: "pd.DataFrame", classes: tuple[str, ...]) -> dict[str, float]:
