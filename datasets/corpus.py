@@ -57,10 +57,17 @@ class Corpus:
         ):
             yield Recording(name, subject, samples[start:stop], self.labels[start:stop])
 
-    def moments(self, chosen: NDArray) -> tuple[NDArray, NDArray]:
-        """Each channel's mean and variance over the chosen segments; a constant's variance is 1."""
-        means, variances = np.nan_to_num(self.means[chosen]), np.nan_to_num(self.variances[chosen])
-        weights = self.lengths[chosen, None] * ~np.isnan(self.means[chosen])
+    def moments(self, chosen: NDArray, spans: list[slice]) -> tuple[NDArray, NDArray]:
+        """Each channel's mean and variance over the chosen segments and the rows of `spans`.
+
+        A constant's variance is 1.
+        """
+        extra = [_moments(self.samples.array()[span]) for span in spans]
+        means = np.vstack([self.means[chosen], *(mean for mean, _ in extra)])
+        variances = np.vstack([self.variances[chosen], *(variance for _, variance in extra)])
+        lengths = np.r_[self.lengths[chosen], [span.stop - span.start for span in spans]]
+        weights = lengths[:, None] * ~np.isnan(means)
+        means, variances = np.nan_to_num(means), np.nan_to_num(variances)
         weights = weights / np.maximum(weights.sum(axis=0), 1)
         mean = (weights * means).sum(axis=0)
         variance = (weights * (variances + (means - mean) ** 2)).sum(axis=0)
@@ -85,14 +92,14 @@ def write_corpus(recordings: Iterable[Recording], rate_hz: float | None, folder:
                 digest.update(segment.samples.data)
                 digest.update(segment.labels.data)
                 labels.append(segment.labels)
-                mean = segment.samples.mean(axis=0, dtype=np.float64)
+                mean, variance = _moments(segment.samples)
                 for column, value in {
                     "lengths": len(segment.samples),
                     "recordings": recording.name,
                     "subjects": recording.subject,
                     "interpolated": segment.interpolated,
                     "means": mean,
-                    "variances": _variance(segment.samples, mean),
+                    "variances": variance,
                 }.items():
                     index[column].append(value)
     if not labels:
@@ -102,7 +109,9 @@ def write_corpus(recordings: Iterable[Recording], rate_hz: float | None, folder:
     return digest.hexdigest()[:12]
 
 
-def _variance(samples: NDArray, mean: NDArray) -> NDArray:
-    """Block by block, since the deviations take twice the samples' memory."""
+def _moments(samples: NDArray) -> tuple[NDArray, NDArray]:
+    """The variance goes block by block, since deviations take twice the samples' memory."""
+    mean = samples.mean(axis=0, dtype=np.float64)
     blocks = np.split(samples, range(BLOCK_ROWS, len(samples), BLOCK_ROWS))
-    return np.asarray(sum(np.square(block - mean).sum(axis=0) for block in blocks) / len(samples))
+    squares = sum(np.square(block - mean).sum(axis=0) for block in blocks)
+    return mean, np.asarray(squares / len(samples))

@@ -34,7 +34,7 @@ class Setting:
 
 @dataclass(frozen=True)
 class Split:
-    """One fold. `mean` and `variance` are per channel, from the training recordings alone."""
+    """One fold. `mean` and `variance` are per channel, from the training samples alone."""
 
     setting: Setting
     fold: int
@@ -149,7 +149,7 @@ class Dataset:
 
     def _split(self, fold: int, masks: Fold) -> Split:
         index = self._index
-        mean, variance = self.corpus.moments(np.unique(index.segments[masks.train]))
+        mean, variance = self.corpus.moments(*index.covered(masks.train))
         fill = mean.astype(np.float32) if np.isnan(self.corpus.means).any() else None
         train, validation, test = (
             Windows(

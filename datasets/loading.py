@@ -123,10 +123,10 @@ def _at_rate(facts: Facts, ratio: float, corpus: Corpus) -> Facts:
         return max(1, round(samples * ratio))
 
     assert facts.rate_hz and facts.window and facts.step
-    protocols = {
-        name: replace(rules, window=rules.window and (*map(scaled, rules.window),))  # type: ignore
-        for name, rules in facts.protocols.items()
-    }
+    protocols = dict(facts.protocols)
+    for name, rules in protocols.items():
+        if rules.window:
+            protocols[name] = replace(rules, window=(scaled(rules.window[0]), scaled(rules.window[1])))
     return replace(
         facts,
         rate_hz=float(f"{facts.rate_hz * ratio:.12g}"),

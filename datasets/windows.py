@@ -25,6 +25,14 @@ class Index:
     recordings: NDArray
     window: int
 
+    def covered(self, mask: NDArray) -> tuple[NDArray, list[slice]]:
+        """The segments that have only these windows, and the rows of these windows in others."""
+        shared = np.isin(self.segments, self.segments[~mask])
+        starts = self.starts[mask & shared]
+        runs = np.split(starts, np.flatnonzero(np.diff(starts) > self.window) + 1)
+        spans = [slice(run[0], run[-1] + self.window) for run in runs if len(run)]
+        return np.unique(self.segments[mask & ~shared]), spans
+
 
 def window_counts(lengths: NDArray, window: int, step: int) -> NDArray:
     return np.asarray(np.maximum((lengths - window) // step + 1, 0))

@@ -201,6 +201,7 @@ def test_without_subjects_no_sample_is_shared_and_the_table_says_so(seed):
         used = [np.unique(part.x) for part in (split.train, split.validation, outer.test)]
         assert len(np.unique(np.concatenate(used))) == sum(map(len, used))
         assert min(map(len, used))
+        assert recordings >= 3 or np.isclose(split.mean[0], used[0].mean(dtype=float), rtol=0.01)
     if recordings >= 3:
         held = [set(rows.session[p.x[:, 0, 0].astype(int)]) for p in outer.parts.values()]
         assert sum(map(len, held)) == len(set.union(*held))
