@@ -12,7 +12,7 @@ from .registry import register
 @register("harnas-s")
 def harnas_s(windows: KerasTensor, *, width: float) -> KerasTensor:
     """The smallest. It has no recurrent layer, which suits a microcontroller."""
-    cell = ((("dilated5", 1), ("maxpool3", 0)), (("avgpool3", 0), ("maxpool3", 2)))
+    cell = ((("conv5", 1), ("identity", 0)), (("identity", 0), ("maxpool3", 1)))
     settings = {
         "statistics": "dense",
         "stem_kernel": 7,
@@ -28,12 +28,12 @@ def harnas_s(windows: KerasTensor, *, width: float) -> KerasTensor:
 @register("harnas-m")
 def harnas_m(windows: KerasTensor, *, width: float) -> KerasTensor:
     """The middle one."""
-    cell = ((("conv11", 1), ("maxpool3", 0)), (("avgpool3", 2), ("conv5", 1)))
+    cell = ((("avgpool3", 1), ("conv7", 1)), (("conv1", 0), ("conv7", 0)))
     settings = {
         "statistics": "dense",
-        "stem_kernel": 5,
-        "stem_stride": 1,
-        "halvings": 2,
+        "stem_kernel": 3,
+        "stem_stride": 2,
+        "halvings": 1,
         "filters": 16,
         "convolution": "separable",
         "head": "average",
@@ -44,13 +44,13 @@ def harnas_m(windows: KerasTensor, *, width: float) -> KerasTensor:
 @register("harnas-l")
 def harnas_l(windows: KerasTensor, *, width: float) -> KerasTensor:
     """The most accurate on the subject folds that chose it."""
-    cell = ((("conv11", 1), ("identity", 1)), (("conv7", 0), ("identity", 0)))
+    cell = ((("conv1", 0), ("conv7", 0)), (("conv5", 2), ("conv7", 1)))
     settings = {
-        "statistics": "joint",
-        "stem_kernel": 5,
+        "statistics": "dense",
+        "stem_kernel": 3,
         "stem_stride": 2,
         "halvings": 1,
-        "filters": 24,
+        "filters": 32,
         "convolution": "separable",
         "head": "average",
     }
