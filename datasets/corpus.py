@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,7 +78,7 @@ class Corpus:
 def write_corpus(recordings: Iterable[Recording], rate_hz: float | None, folder: Path) -> str:
     """Store recordings one at a time, and return the version, which must name the folder."""
     digest = hashlib.sha256()
-    index = defaultdict(list)
+    index: dict[str, Any] = defaultdict(list)
     labels, rows = [], 0
     with (folder / "samples.f32").open("wb") as file:
         for recording in recordings:

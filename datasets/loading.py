@@ -126,7 +126,9 @@ def _at_rate(facts: Facts, ratio: float, corpus: Corpus) -> Facts:
     protocols = dict(facts.protocols)
     for name, rules in protocols.items():
         if rules.window:
-            protocols[name] = replace(rules, window=(scaled(rules.window[0]), scaled(rules.window[1])))
+            protocols[name] = replace(
+                rules, window=(scaled(rules.window[0]), scaled(rules.window[1]))
+            )
     return replace(
         facts,
         rate_hz=float(f"{facts.rate_hz * ratio:.12g}"),

@@ -28,6 +28,13 @@ def every_kernel(x):
     return layers.Bidirectional(layers.LSTM(3))(layers.GRU(5, return_sequences=True)(x))
 
 
+def spanning(x):
+    x = layers.Reshape((*SHAPE, 1))(x)
+    for span in (3, 4, 8):
+        x = layers.Conv2D(2, (1, span), padding="same", activation="tanh")(x)
+    return layers.Flatten()(x)
+
+
 def beyond_the_kernels(x):
     x = layers.Dense(4, kernel_regularizer="l2", activity_regularizer="l1")(x)
     x = layers.Dense(4, kernel_constraint=keras.constraints.MaxNorm(0.5))(x)
@@ -107,7 +114,7 @@ def test_narrow_convolutions_reach_the_weights_of_fit():
     assert_same_as_fit(Model("m", build), replace(COMMON, optimizer="sgd", learning_rate=0.1))
 
 
-@pytest.mark.parametrize("build", [beyond_the_kernels, masked])
+@pytest.mark.parametrize("build", [beyond_the_kernels, masked, spanning])
 def test_unusual_layers_reach_the_weights_of_fit(build):
     assert_same_as_fit(Model("m", build), COMMON)
 

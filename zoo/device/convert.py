@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
 from ..models.standardise import StandardiseWindow
-from ..training.latency import traced
+from .latency import traced
 from .lite import LiteModel
 
 # Their values span orders of magnitude, which eight bits cannot hold.

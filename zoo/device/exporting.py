@@ -11,7 +11,7 @@ from .. import datasets
 from ..datasets import Split, UserError
 from ..datasets.console import note
 from ..jobs.runner import Failure
-from ..jobs.workers import Workers
+from ..jobs.workers import Workers, environment
 from ..scoring import confusion_matrix, scores
 from ..storage.model_file import LITE_SUFFIX, ModelInfo, read_info, write_exported
 
@@ -31,7 +31,8 @@ def export_model(
         raise UserError(f"--to must name a {LITE_SUFFIX} file, not {to}.")
     info = read_info(path)
     split = _split(info, {name: value for name, value in data.items() if value is not None}, int8)
-    with Workers.for_plan(1, 1, None) as workers:
+    # oneDNN can be hundreds of times slower on a single window, which would flatter LiteRT.
+    with Workers([environment(1, None) | {"TF_ENABLE_ONEDNN_OPTS": "0"}]) as workers:
         if info is None:
             info = _improvised(workers.ask("device.tasks.shapes", path).result(), split)
         calibration = None

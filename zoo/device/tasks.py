@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from ..datasets import UserError, Windows
 from ..storage.model_file import load_model
-from ..training.latency import latency_ms, traced
 from .convert import for_inference, to_litert
+from .latency import latency_ms, traced
 from .lite import LiteModel
 
 TIMING_SECONDS = 0.3

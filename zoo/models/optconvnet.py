@@ -4,6 +4,35 @@ from keras import KerasTensor, layers
 
 from .architecture import Architecture
 from .parts import scaled
+from .registry import register
+
+FOUND = Architecture(
+    "optconvnet",
+    cell=(),
+    settings={
+        "convolutions": 3,
+        "poolings": 2,
+        "dense_layers": 3,
+        "filters": 48,
+        "kernel": 3,
+        "stride": 2,
+        "activation": "leaky_relu",
+        "pool_size": 2,
+        "pool_stride": 2,
+        "dense_activation": "elu",
+        "units": 32,
+    },
+)
+
+
+@register("optconvnet", paper="after OPTConvNet")
+def optconvnet(windows: KerasTensor, *, width: float) -> KerasTensor:
+    """Three strided convolutions and two dense layers.
+
+    The authors': the two-level search. The networks that they found are not known.
+    Our reading: this is the best finalist of the search that docs/search.md describes.
+    """
+    return build(FOUND, windows, width)
 
 
 def build(architecture: Architecture, windows: KerasTensor, width: float) -> KerasTensor:

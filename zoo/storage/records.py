@@ -55,7 +55,7 @@ class Record:
     confusions: dict[str, list[list[int]]]  # per test subject
     software: dict[str, str]
     definition: dict[str, Any] | None  # of a searched architecture
-    latency_ms: float | None = None  # for one window; measured with the first fold and seed
+    latency_ms: float | None = None  # to classify a test window, in batches
     path: Path | None = field(default=None, compare=False)  # where it was read; not stored
 
     @cached_property

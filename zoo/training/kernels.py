@@ -98,12 +98,28 @@ def _batch_norm(layer: layers.BatchNormalization, x: tf.Tensor, training: bool) 
     return tf.reshape(y, x.shape)
 
 
-def _narrow_convolution(layer: layers.Conv2D, x: tf.Tensor, _: bool) -> tf.Tensor | None:
-    """oneDNN works along the last spatial axis, so where that is short, time takes its place."""
+def _convolution(layer: layers.Conv2D, x: tf.Tensor, _: bool) -> tf.Tensor | None:
     _, time, channels, colours = x.shape
-    usual = (layer.strides, layer.groups, layer.data_format) == ((1, 1), 1, "channels_last")
-    if not (usual and channels < (16 if colours == 1 else 8) <= time):
+    if (layer.strides, layer.groups, layer.data_format) != ((1, 1), 1, "channels_last"):
         return None
+    height, span = layer.kernel_size
+    if (height, layer.dilation_rate, layer.padding) == (1, (1, 1), "same") and span >= channels > 1:
+        return _spanning_convolution(layer, x)
+    return _narrow_convolution(layer, x) if channels < (16 if colours == 1 else 8) <= time else None
+
+
+def _spanning_convolution(layer: layers.Conv2D, x: tf.Tensor) -> tf.Tensor:
+    """oneDNN has no fast code for a kernel as wide as its map. As a matrix, it is one product."""
+    size, span = x.shape[2], layer.kernel_size[1]
+    places = tf.range(size)
+    taps = tf.one_hot(places[:, None] - places + (span - 1) // 2, span, dtype=x.dtype)
+    matrix = tf.reshape(tf.einsum("iok,kcf->icof", taps, layer.kernel[0]), (size * x.shape[3], -1))
+    y = tf.reshape(tf.reshape(x, (-1, matrix.shape[0])) @ matrix, (*x.shape[:3], -1))
+    return layer.activation(tf.nn.bias_add(y, layer.bias.value) if layer.use_bias else y)
+
+
+def _narrow_convolution(layer: layers.Conv2D, x: tf.Tensor) -> tf.Tensor:
+    """oneDNN works along the last spatial axis, so where that is short, time takes its place."""
     y = tf.nn.convolution(
         tf.transpose(x, (0, 2, 1, 3)),
         tf.transpose(layer.kernel, (1, 0, 2, 3)),
@@ -117,6 +133,6 @@ def _narrow_convolution(layer: layers.Conv2D, x: tf.Tensor, _: bool) -> tf.Tenso
 _KERNELS: dict[type, Callable[..., tf.Tensor | None]] = {
     layers.LSTM: _recurrent,
     layers.GRU: _recurrent,
-    layers.Conv2D: _narrow_convolution,
+    layers.Conv2D: _convolution,
     layers.BatchNormalization: _batch_norm,
 }

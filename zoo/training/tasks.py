@@ -3,10 +3,8 @@
 import math
 import time
 from collections.abc import Callable
-from dataclasses import replace
 
 import keras
-import numpy as np
 import tensorflow as tf
 
 from ..datasets import Split
@@ -18,10 +16,7 @@ from ..models.network import assemble
 from ..models.registry import resolve
 from ..storage.checkpoints import Checkpoint
 from ..storage.model_file import ModelInfo, model_bytes
-from .latency import latency_ms, traced
 from .trainer import Trainer
-
-TIMING_SECONDS = 0.02
 
 
 def inspect(design: Design, split: Split) -> Blueprint:
@@ -54,11 +49,9 @@ def train(
         return state
     saved = model_bytes(network, ModelInfo.of(job.split))
     f1 = trainer.kept(state.history).weighted_f1
-    outcome = Outcome(trainer.classify(job.split.test), f1, state.history, state.seconds, saved)
-    if job.seed or job.split.fold:
-        return outcome
-    window = job.split.train.take(np.arange(1))
-    return replace(outcome, latency_ms=latency_ms(traced(network, 1), window, TIMING_SECONDS))
+    began, predictions = clock(), trainer.classify(job.split.test)
+    latency_ms = round(1000 * (clock() - began) / trainer.padded(len(predictions)), 4)
+    return Outcome(predictions, f1, state.history, state.seconds, saved, latency_ms=latency_ms)
 
 
 def trial(job: Job, state: Checkpoint, seconds: float) -> tuple[float, float] | Checkpoint:

@@ -108,6 +108,10 @@ class Trainer:
             raise DivergedError("the predictions turned NaN")
         return np.asarray(probabilities.argmax(axis=-1)).ravel()[: len(windows)]
 
+    def padded(self, windows: int) -> int:
+        """How many windows `classify` runs, as it fills its last batch."""
+        return math.ceil(windows / self._recipe.batch_size) * self._recipe.batch_size
+
     def _validate(self) -> float:
         classes = self._model.output_shape[-1]
         predicted = self.classify(self._validation)

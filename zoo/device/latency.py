@@ -20,10 +20,10 @@ def traced(model: keras.Model, batch: int | None) -> Callable:
 
 
 def latency_ms(run: Callable[[NDArray], Any], window: NDArray, seconds: float) -> float:
-    """The median of the runs that fit into `seconds`, after one to warm up."""
+    """The quickest of the runs that fit into `seconds`, after one to warm up."""
     run(window)
     times = [time.perf_counter()]
     while len(times) <= FEWEST_RUNS or times[-1] - times[0] < seconds:
         run(window)
         times.append(time.perf_counter())
-    return round(1000 * float(np.median(np.diff(times))), 4)
+    return round(1000 * float(np.diff(times).min()), 4)
