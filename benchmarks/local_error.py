@@ -1,16 +1,14 @@
 """The peak memory of a training step, with local losses and with backpropagation.
 
-Each figure is how far the resident memory of a fresh process rises above its level once the
-network, its optimiser and the graph exist. Linux only.
+Each figure is the peak of all live tensors, weights and optimiser included, as TensorFlow's
+allocator counts them in a fresh process.
 """
 
 import os
-import re
 import subprocess
 import sys
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import harness  # noqa: F401  (finds the zoo)
 import numpy as np
@@ -20,11 +18,9 @@ from zoo.jobs.workers import environment
 BATCH, SHAPE, CLASSES, WIDTH = 200, (128, 9), 6, 0.5
 
 
-def megabytes(field):
-    return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
-
-
 def measure(blocks, loss):
+    import tensorflow as tf
+
     from zoo.models.local_error import local_error_cnn
     from zoo.models.network import assemble
     from zoo.models.registry import Model
@@ -35,17 +31,13 @@ def measure(blocks, loss):
     stepper = Stepper(model, replace(COMMON, batch_size=BATCH), 10, loss)
     batch = np.ones((1, BATCH, *SHAPE), np.float32), np.arange(BATCH)[None] % CLASSES
     stepper.train(*batch)
-    Path("/proc/self/clear_refs").write_text("5")  # forgets the peak so far
-    before = megabytes("VmRSS")
-    stepper.train(*batch)
-    print(round(megabytes("VmHWM") - before))
+    print(round(tf.config.experimental.get_memory_info("CPU:0")["peak"] / 1e6))
 
 
 if __name__ == "__main__" and sys.argv[1:]:
     measure(int(sys.argv[1]), None if sys.argv[2] == "backprop" else sys.argv[2])
 elif __name__ == "__main__":
-    # Freed tensors go straight back to the system, so that resident memory follows them.
-    settings = os.environ | environment(1, None) | {"MALLOC_MMAP_THRESHOLD_": "65536"}
+    settings = os.environ | environment(1, None)
     for blocks in ("3", "8"):
         for loss in ("backprop", "pred", "sim", "predsim"):
             line = [sys.executable, __file__, blocks, loss]

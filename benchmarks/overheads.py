@@ -1,8 +1,9 @@
-"""Time and memory of all that is not a training step. About 6 minutes on 2 cores.
+"""Time and memory of all that is not a training step. About 9 minutes on 2 cores.
 
-Usage: python benchmarks/overheads.py [commands] [loading] [job] [memory] [scaling]
+Usage: python benchmarks/overheads.py [commands] [loading] [hhar] [records] [job] [memory] [scaling]
 """
 
+import json
 import sys
 import time
 from dataclasses import replace
@@ -36,6 +37,27 @@ def loading():
             print(
                 f"Opportunity, {name} load: {timing.seconds:.1f} s, {max(timing.megabytes):.0f} MB"
             )
+
+
+def hhar():
+    """Files as long as the published ones: 13 million rows each."""
+    folder = new_folder()
+    for sensor, phones in (("accelerometer", 3), ("gyroscope", 2)):
+        with (folder / f"Phones_{sensor}.csv").open("wb") as file:
+            file.writelines(archives.hhar_lines(sensor, 13_500_000 // (9 * phones)))
+    timing = timed("-m", "zoo.datasets", "hhar", "--source", folder, watch_memory=True)
+    print(f"HHAR: {timing.seconds:.0f} s, {max(timing.megabytes):.0f} MB")
+
+
+def records():
+    stored = json.loads(next((HERE.parent / "results").rglob("harnas-s-*.run.json")).read_text())
+    for models in (100, 10_000):
+        folder = new_folder()
+        for number in range(10_000):
+            own = {"model": f"m{number % models}", "seed": number, "params": 9 + number % models}
+            (folder / f"{number}.run.json").write_text(json.dumps(stored | own))
+        seconds = timed("-m", "zoo.leaderboard", folder).seconds
+        print(f"10,000 records of {models:,} models: {seconds:.1f} s")
 
 
 def job():
@@ -77,6 +99,6 @@ def scaling():
 
 
 if __name__ == "__main__":
-    for check in (commands, loading, job, memory, scaling):
+    for check in (commands, loading, hhar, records, job, memory, scaling):
         if check.__name__ in sys.argv[1:] or not sys.argv[1:]:
             check()
