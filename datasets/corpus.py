@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from .errors import UserError
 from .recordings import Recording, segments
 
-BLOCK_ROWS = 2**20
+BLOCK_ROWS = 2**14
 
 
 @dataclass(frozen=True)
@@ -111,8 +111,8 @@ def write_corpus(recordings: Iterable[Recording], rate_hz: float | None, folder:
 
 
 def _moments(samples: NDArray) -> tuple[NDArray, NDArray]:
-    """The variance goes block by block, since deviations take twice the samples' memory."""
-    mean = samples.mean(axis=0, dtype=np.float64)
+    """Block by block, with einsum: NumPy sums slowly down a narrow array."""
     blocks = np.split(samples, range(BLOCK_ROWS, len(samples), BLOCK_ROWS))
-    squares = sum(np.square(block - mean).sum(axis=0) for block in blocks)
-    return mean, np.asarray(squares / len(samples))
+    mean = sum(np.einsum("ij->j", block, dtype=float) for block in blocks) / len(samples)
+    squares = sum(np.einsum("ij,ij->j", *[block - mean] * 2) for block in blocks)
+    return np.asarray(mean), np.asarray(squares / len(samples))

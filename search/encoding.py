@@ -11,10 +11,10 @@ FAVOUR = 4  # how much likelier a favoured choice is
 
 class Encoding:
     def __init__(self, space: str, nodes: int) -> None:
-        self.space, self.nodes = space, nodes
         rules = SPACES[space]
+        self.space, self.nodes = space, nodes if rules.operations else 0
         self.choices: dict[str, Sequence[Any]] = {}
-        for state in range(2, nodes + 2):
+        for state in range(2, self.nodes + 2):
             for branch in "ab":
                 self.choices[f"node{state}{branch}_operation"] = rules.operations
                 self.choices[f"node{state}{branch}_input"] = range(state)

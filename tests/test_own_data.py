@@ -95,7 +95,7 @@ def test_each_dialect_gives_the_same_windows(tmp_path, dialect):
 
 
 def test_blocks_join_up_and_keep_their_line_numbers(tmp_path, monkeypatch):
-    monkeypatch.setattr(text, "BLOCK_CHARACTERS", 700)
+    monkeypatch.setattr(text, "BLOCK_BYTES", 700)
     assert_like_the_table(load(saved(tmp_path, DIALECTS["empty rows"])))
     with pytest.raises(UserError, match="line 1256: 'x'"):
         load(saved(tmp_path, DIALECTS["empty rows"].replace("\nS3,1.0,", "\nS3,x,")))

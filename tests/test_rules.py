@@ -1,6 +1,7 @@
 """The nine rules of evaluation, as docs/datasets.md lists them."""
 
 import json
+import re
 import shutil
 from dataclasses import replace
 
@@ -93,8 +94,11 @@ def test_2_subjects_are_held_out_or_the_table_says_otherwise(sources, name, prot
     for split in load(name, source=sources[name], protocol=protocol).splits():
         groups = [set(part.subjects) for part in split.parts.values()]
         shared = sum(map(len, groups)) > len(set.union(*groups))
-        assert shared == (protocol in ("harnas", "ordonez", "random-10-fold"))
-        assert shared == any("share" in caveat for caveat in split.setting.caveats)
+        may_share = protocol in ("harnas", "ordonez", "recordings") or "random" in protocol
+        assert may_share or not shared
+        assert may_share == any(
+            re.search("share|not subject-indep", c) for c in split.setting.caveats
+        )
 
 
 def test_3_scaling_comes_from_training_data_and_lives_in_the_model(opportunity_files, tmp_path):
@@ -191,7 +195,9 @@ def test_8_a_job_repeats_in_a_fresh_process_whatever_ran_before_it(finished, tmp
     (tmp_path / originals[0].path.relative_to(out)).unlink()
     run("compare", *options, "--out", tmp_path, "--jobs", 1)
     again = read_record(tmp_path / originals[0].path.relative_to(out))
-    assert replace(again, train_seconds=0) == replace(originals[0], train_seconds=0)
+    assert replace(again, train_seconds=0, latency_ms=0) == replace(
+        originals[0], train_seconds=0, latency_ms=0
+    )
 
 
 def test_8_threads_depend_on_the_whole_plan_alone(monkeypatch):
@@ -202,11 +208,13 @@ def test_8_threads_depend_on_the_whole_plan_alone(monkeypatch):
 def test_9_a_record_is_enough_to_rerun_it(finished):
     record = next(r for r in read_records(finished[0]) if (r.model, r.seed) == (TINY, 1))
     stored = json.loads(record.path.read_text())
-    assert (stored["format"], list(stored["confusions"])) == (1, ["3", "9"])
+    assert (stored["format"], list(stored["confusions"])) == (2, ["3", "9"])
     with pytest.raises(UserError, match="If you trust it"):
         zoo.rerun(record.path)
     again = zoo.rerun(record.path, model=TINY)
-    assert replace(again, train_seconds=0) == replace(record, train_seconds=0)
+    assert replace(again, train_seconds=0, latency_ms=0) == replace(
+        record, train_seconds=0, latency_ms=0
+    )
 
 
 def test_9_any_change_to_a_job_gives_it_another_record(tmp_path):

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import time
+from concurrent.futures import Future
 from dataclasses import replace
 
 import numpy as np
@@ -106,8 +107,11 @@ def test_inner_folds_hold_out_every_subject_but_never_see_the_test_ones():
     ("params", "score", "trials", "f1"),
     [(200, 0.5, 1, 0.6), (200, 0.85, 3, 0.85), (50, 0.5, 3, 0.5)],
 )
-def test_only_a_cheaper_rival_makes_a_candidate_hopeless(searched, params, score, trials, f1):
-    journal = journal_in(searched[0])
+def test_only_a_cheaper_rival_makes_a_candidate_hopeless(
+    searched, tmp_path, params, score, trials, f1
+):
+    journal = replace(journal_in(searched[0]), path=tmp_path / "watch" / "a.search.json")
+    (done := Future()).set_result((score, 1.0))
     some = journal.candidates[0]
     rival = replace(
         some, costs=Costs(params=100), scores=[0.8, 0.9, 1.0], f1=0.9, status="complete"
@@ -117,7 +121,7 @@ def test_only_a_cheaper_rival_makes_a_candidate_hopeless(searched, params, score
     with pytest.raises(StopIteration):
         next(race)
         while True:
-            race.send((score, 1.0))
+            race.send(done)
     assert (len(candidate.scores), candidate.f1) == pytest.approx((trials, f1))
 
 

@@ -12,6 +12,9 @@ from ..resampling import grid_size, resample
 from .clock import gap
 from .streams import Stream
 
+BLOCK_ROWS = 2**16  # resampled at a time, to keep memory flat
+MARGIN_ROWS = 500
+
 
 class Stretch(NamedTuple):
     """Rows at a steady rate, with the streams' channels side by side."""
@@ -53,15 +56,27 @@ def stretches(streams: list[Stream], rate: float, counts: Counter[str]) -> Itera
                 yield Stretch(start, samples, labels[pieces[0]])
                 continue
             samples = np.empty((grid_size(stop - start, rate, width), width), np.float32)
-            grid = start + np.arange(len(samples)) / rate
-            targets = iter(samples.T)
-            for seconds, channels, piece in zip(times, columns, pieces, strict=True):
-                for values in channels:
-                    next(targets)[:] = resample(seconds[piece], values[piece], grid, rate)
-            told = times[teller][pieces[teller]]
-            nearest = np.searchsorted((told[1:] + told[:-1]) / 2, grid)
+            picked = np.empty(len(samples), labels.dtype)
+            for first in range(0, len(samples), BLOCK_ROWS):
+                block = slice(first, min(first + BLOCK_ROWS, len(samples)))
+                grid = start + np.arange(block.start, block.stop) / rate
+                near = [_around(*stream, grid, rate) for stream in zip(times, pieces, strict=True)]
+                signals = [
+                    (t[n], v[n]) for t, c, n in zip(times, columns, near, strict=True) for v in c
+                ]
+                samples[block] = np.stack([resample(*signal, grid, rate) for signal in signals], 1)
+                told = times[teller][near[teller]]
+                nearest = np.interp(grid, told, np.arange(len(told))).round().astype(int)
+                picked[block] = labels[near[teller]][nearest]
             counts[f"rows were resampled to {rate:g} Hz"] += len(samples)
-            yield Stretch(start, samples, labels[pieces[teller]][nearest])
+            yield Stretch(start, samples, picked)
+
+
+def _around(seconds: NDArray, piece: slice, grid: NDArray, rate: float) -> slice:
+    """The rows of a piece that bear on the grid, with room for a filter to settle."""
+    edges = (grid[0] - MARGIN_ROWS / rate, grid[-1] + MARGIN_ROWS / rate)
+    first, last = np.searchsorted(seconds, edges).tolist()
+    return slice(max(piece.start, first - 1), min(piece.stop, last + 1))
 
 
 def _eras(stream: Stream, seconds: NDArray) -> list[slice]:

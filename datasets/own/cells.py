@@ -55,6 +55,8 @@ def mostly_numbers(cells: list[str]) -> bool:
 def numbers(table: Table, block: Block, column: int) -> NDArray[np.float64]:
     """A column's values, with NaN where one is missing."""
     cells = typed = block.columns[column]
+    if cells.type == pa.float64() and not cells.null_count:
+        return np.asarray(np.from_dlpack(cells))  # `to_numpy` would import pandas
     if is_text(cells) and table.decimal_comma:
         grouped = pc.match_substring_regex(cells, r"^\s*-?[1-9]\d{0,2}(\.\d{3})+\s*$")
         if (row := pc.index(grouped, True).as_py()) >= 0:

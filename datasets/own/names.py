@@ -38,9 +38,12 @@ class Names:
         self._spellings[number][text] += rows
         return number
 
+    def spelling(self, number: int) -> tuple[str, int]:
+        """The commonest, and its rows."""
+        return self._spellings[number].most_common(1)[0]
+
     def name(self, number: int) -> str:
-        """The commonest spelling."""
-        return self._spellings[number].most_common(1)[0][0]
+        return self.spelling(number)[0]
 
     def in_order(self) -> list[int]:
         return [self._numbers[key] for key in sorted(self._numbers, key=natural_order)]

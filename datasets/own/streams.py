@@ -78,10 +78,12 @@ class Sorter:
     ) -> tuple[dict[int, NDArray], dict[int, tuple[NDArray, Names]], int | None]:
         """The numbers and the names in each column that is needed, and the time column's place."""
         names = {n: Names() for role in ("subject", "label", "recording") for n in roles[role]}
-        chunks: dict[int, list[NDArray]] = defaultdict(list)
+        kept: dict[int, bytearray] = defaultdict(bytearray)  # which grows without a second copy
         timer, untimed = None, 0
         for block in table.blocks:
-            if not chunks:
+            if not len(block.columns[0]):
+                continue
+            if not kept:
                 timer = _finest_clock(table, block, roles["time"])
                 _refuse_interleaving(table, block, columns)
             with np.errstate(over="ignore"):
@@ -101,17 +103,17 @@ class Sorter:
                 untimed += int(np.sum(filled & ~np.isfinite(found[timer])))
                 filled = np.isfinite(found[timer])
             for place, values in found.items():
-                chunks[place].append(values if filled.all() else values[filled])
+                kept[place] += np.ascontiguousarray(values if filled.all() else values[filled]).data
         if untimed:
             self.notes.append(f"{table.name}: {untimed:,} rows are left out, as they have no time")
-        whole = {place: np.concatenate(chunks.pop(place)) for place in list(chunks)}
+        whole = {place: np.frombuffer(kept[place], found[place].dtype) for place in kept}
+        pa.default_memory_pool().release_unused()
         ids = {place: (whole.pop(place), names[place]) for place in names if place in whole}
         return whole, ids, timer
 
     @staticmethod
     def _renumbered(numbers: NDArray, own: Names, shared: Names) -> NDArray:
-        counts = np.bincount(numbers[numbers >= 0], minlength=len(own))
-        table = [shared.number(own.name(n), int(count)) for n, count in enumerate(counts)]
+        table = [shared.number(*own.spelling(number)) for number in range(len(own))]
         return np.asarray(np.array([*table, -1], np.min_scalar_type(-len(shared) - 1))[numbers])
 
     @staticmethod
@@ -147,11 +149,13 @@ class Sorter:
 def _numbers_of(cells: pa.Array, names: Names) -> NDArray:
     if pa.types.is_floating(cells.type):
         cells = pc.if_else(pc.is_nan(cells), None, cells)
-    encoded = cells.cast(pa.string()).fill_null("").dictionary_encode()
-    indices = np.asarray(encoded.indices)
-    counts = np.bincount(indices, minlength=len(encoded.dictionary)).tolist()
+    runs = pc.run_end_encode(cells.cast(pa.string()))  # names change seldom
+    lengths = np.diff(np.from_dlpack(runs.run_ends), prepend=0)
+    encoded = runs.values.dictionary_encode(null_encoding="encode")
+    indices: NDArray = np.from_dlpack(encoded.indices)
+    counts = np.bincount(indices, lengths).astype(int).tolist()
     table = list(map(names.number, encoded.dictionary.to_pylist(), counts))
-    return np.asarray(np.array(table, np.min_scalar_type(-len(names) - 1))[indices])
+    return np.repeat(np.array(table, np.int32)[indices], lengths)
 
 
 def _finest_clock(table: Table, block: Block, places: list[int]) -> int | None:

@@ -8,27 +8,29 @@ import lzma
 import re
 import zipfile
 import zlib
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 from typing import IO, Any
 
 import charset_normalizer
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
 from ..archive import Member
 from ..errors import UserError
 from .cells import Block, Table, is_missing, is_number, mostly_numbers
-from .columns import usual_role
+from .columns import key, usual_role
 from .layout import MAX_BYTES, Layout, too_large
 
 HEAD_BYTES = 2**20
 SAMPLE_LINES = 200
-BLOCK_CHARACTERS = 2**22
+BLOCK_BYTES = 2**22
+THREADS = 2
 SEPARATORS = ["\t", ";", "|", ",", " "]  # in order of preference, as commas may be decimal
 _UNPACKERS: dict[str, Callable[..., Any]] = {"gz": gzip.open, "bz2": bz2.open, "xz": lzma.open}
 _DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
@@ -49,6 +51,10 @@ class Dialect:
         sniffer.preferred = SEPARATORS
         separator = sniffer.sniff(sample.replace(";", "") if terminated else sample, "\t;|, ")
         return cls(separator.delimiter, terminated)
+
+    @property
+    def is_untidy(self) -> bool:
+        return self.terminated or self.separator == " "
 
     def tidied(self, text: str) -> str:
         if self.terminated:
@@ -100,8 +106,17 @@ def read_text(member: Member, layout: Layout) -> Table | None:
             f"{member.path}, line {line}: {commas[0]!r} could be a fraction or thousands. "
             "Save it with decimal points and no thousands separator."
         )
-    blocks = _blocks(member, decoded.encoding, dialect, first_line, width)
-    return Table(member.path, header, numeric, blocks, decimal_comma=any(map(is_number, commas)))
+    decimal_comma = any(map(is_number, commas))
+    # Names stay text, as they may have more digits than a float holds.
+    named = {
+        key(n or "") for n in (layout.subject_column, layout.label_column, layout.recording_column)
+    }
+    floats = [
+        kind and not decimal_comma and usual_role(name) in (None, "time") and key(name) not in named
+        for name, kind in zip(header, numeric, strict=True)
+    ]
+    blocks = _blocks(member, decoded.encoding, dialect, first_line, floats)
+    return Table(member.path, header, numeric, blocks, decimal_comma)
 
 
 def _header(
@@ -145,40 +160,115 @@ def _header(
 
 
 def _blocks(
-    member: Member, encoding: str, dialect: Dialect, line: int, width: int
+    member: Member, encoding: str, dialect: Dialect, line: int, floats: list[bool]
 ) -> Iterator[Block]:
-    names = [str(column) for column in range(width)]
-    options = (
-        pyarrow.csv.ReadOptions(
-            column_names=names, block_size=8 * BLOCK_CHARACTERS, use_threads=False
-        ),
-        pyarrow.csv.ParseOptions(delimiter=dialect.separator, invalid_row_handler=_skip_blank),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-    )
+    """The next blocks are parsed while the caller works on this one."""
+    with ThreadPoolExecutor(THREADS) as threads:
+        ahead: deque[Future[Block]] = deque()
+        for content in _contents(member, encoding, line - 1):
+            rows = Rows(member.path, content, line, dialect, len(floats))
+            ahead.append(threads.submit(rows.block, floats))
+            line += int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
+            if len(ahead) > THREADS:
+                yield ahead.popleft().result()
+        yield from (block.result() for block in ahead)
+
+
+def _contents(member: Member, encoding: str, skipped: int) -> Iterator[bytes]:
+    """Whole lines in UTF-8, after the first `skipped`."""
     with _opened(member) as file:
-        stream = io.TextIOWrapper(file, encoding, errors="replace")
-        for _ in range(line - 1):
+        stream: IO = file
+        if encoding != "utf_8" or b"\n" not in file.read(HEAD_BYTES):
+            stream = io.TextIOWrapper(file, encoding, errors="replace")
+        file.seek(0)
+        for _ in range(skipped):
             stream.readline()
         size = 0
-        while text := stream.read(BLOCK_CHARACTERS) + stream.readline(HEAD_BYTES):
-            if (size := size + len(text)) > MAX_BYTES:
+        while content := stream.read(BLOCK_BYTES) + stream.readline(HEAD_BYTES):
+            if (size := size + len(content)) > MAX_BYTES:
                 raise too_large(member.path)
-            text = dialect.tidied(text)
-            if (bad := max(text.find("\ufffd"), text.find("\0"))) >= 0:
-                where = line + text.count("\n", 0, bad)
-                raise UserError(f"{member.path}, line {where}: it is not text. Save it as UTF-8.")
-            lines = text.count("\n")
-            if not text.isspace():
-                try:
-                    table = pyarrow.csv.read_csv(pa.py_buffer(f"{text}\n".encode()), *options)
-                except pa.ArrowInvalid as error:
-                    raise _misshapen(member.path, text, line, dialect, width) from error
-                # A stray quote would swallow the lines up to the next.
-                if '"' in text and table.num_rows != len(_row_lines(text, line, dialect, width)):
-                    raise _misshapen(member.path, text, line, dialect, width)
-                place = partial(_place, member.path, text, line, dialect, width)
-                yield Block([column.combine_chunks() for column in table.columns], place)
-            line += lines
+            yield content if stream is file else content.encode()
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Some whole lines of a file."""
+
+    name: str
+    content: bytes
+    first_line: int
+    dialect: Dialect
+    width: int
+
+    def block(self, floats: list[bool]) -> Block:
+        """Arrow reads the `floats` columns as numbers if it can. Else all cells come as text."""
+        marks = (b"\0", "\ufffd".encode()[:1])
+        if not (self.dialect.is_untidy or any(mark in self.content for mark in marks)):
+            with suppress(pa.ArrowInvalid):
+                block = self._parsed(self.content, floats)
+                lines = (
+                    self.content.count(b"\n") + (self.content[-1:] != b"\n")
+                    if b'"' in self.content
+                    else None
+                )
+                if lines in (None, len(block.columns[0])):
+                    return block
+        for number, line in self._lines():
+            if "\ufffd" in line or "\0" in line:
+                raise UserError(f"{self.name}, line {number}: it is not text. Save it as UTF-8.")
+        try:
+            block = self._parsed(f"{self._text()}\n".encode(), [False] * self.width)
+        except pa.ArrowInvalid as error:
+            raise self._misshapen() from error
+        if len(block.columns[0]) != len(self._row_lines()):  # a stray quote swallowed lines
+            raise self._misshapen()
+        return block
+
+    def _parsed(self, content: bytes, floats: list[bool]) -> Block:
+        types = {
+            str(n): pa.float64() if is_float else pa.string() for n, is_float in enumerate(floats)
+        }
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(content),
+            pyarrow.csv.ReadOptions(
+                column_names=list(types), block_size=len(content) + 1, use_threads=False
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=self.dialect.separator,
+                invalid_row_handler=None if any(floats) else _skip_blank,
+            ),
+            pyarrow.csv.ConvertOptions(column_types=types, null_values=[""]),
+        )
+        columns = [c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in table.columns]
+        return Block(columns, lambda row: f"{self.name}, line {self._row_lines()[row]}")
+
+    def _text(self) -> str:
+        text = io.TextIOWrapper(io.BytesIO(self.content), "utf-8-sig", errors="replace").read()
+        return self.dialect.tidied(text)
+
+    def _lines(self) -> Iterator[tuple[int, str]]:
+        return enumerate(self._text().split("\n"), self.first_line)
+
+    def _row_lines(self) -> list[int]:
+        """The number of each line that gives a row."""
+        return [
+            number
+            for number, line in self._lines()
+            if not _is_blank(line) or line.count(self.dialect.separator) == self.width - 1
+        ]
+
+    def _misshapen(self) -> UserError:
+        for number, line in self._lines():
+            if line.count('"') % 2:
+                return UserError(f"{self.name}, line {number}: a quote is not closed.")
+            found = re.sub(r'"[^"]*"', "", line).count(self.dialect.separator) + 1
+            if found != self.width and not _is_blank(line):
+                return UserError(
+                    f"{self.name}, line {number}: it has {found} values, not {self.width}."
+                )
+        return UserError(
+            f"{self.name}, from line {self.first_line}: a quote stands inside a value."
+        )
 
 
 def _is_blank(line: str) -> bool:
@@ -187,29 +277,6 @@ def _is_blank(line: str) -> bool:
 
 def _skip_blank(row: pyarrow.csv.InvalidRow) -> str:
     return "skip" if _is_blank(row.text) else "error"
-
-
-def _row_lines(text: str, first: int, dialect: Dialect, width: int) -> list[int]:
-    """The number of each line of a block that gives a row."""
-    return [
-        number
-        for number, line in enumerate(text.split("\n"), first)
-        if not _is_blank(line) or line.count(dialect.separator) == width - 1
-    ]
-
-
-def _place(name: str, text: str, first: int, dialect: Dialect, width: int, row: int) -> str:
-    return f"{name}, line {_row_lines(text, first, dialect, width)[row]}"
-
-
-def _misshapen(name: str, text: str, first: int, dialect: Dialect, width: int) -> UserError:
-    for number, line in enumerate(text.split("\n"), first):
-        if line.count('"') % 2:
-            return UserError(f"{name}, line {number}: a quote is not closed.")
-        found = re.sub(r'"[^"]*"', "", line).count(dialect.separator) + 1
-        if found != width and not _is_blank(line):
-            return UserError(f"{name}, line {number}: it has {found} values, not {width}.")
-    return UserError(f"{name}, from line {first}: a quote stands inside a value.")
 
 
 @contextmanager
