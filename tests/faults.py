@@ -1,5 +1,6 @@
 """Starting a command, and catching it in the middle of its work."""
 
+import signal
 import subprocess
 import time
 from contextlib import contextmanager, suppress
@@ -24,12 +25,15 @@ def is_gone(process):
 
 def workers_of(command):
     children = psutil.Process(command.pid).children(recursive=True)
-    return [child for child in children if not is_gone(child) and "popen" in str(child.cmdline())]
+    return [
+        child for child in children if not is_gone(child) and "popen_loky" in str(child.cmdline())
+    ]
 
 
 @contextmanager
 def started(line, **variables):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell ignores it
     with subprocess.Popen(line, **pipes, text=True, env=environment() | variables) as command:
         try:
             yield command

@@ -28,7 +28,7 @@ from zoo.training import tasks
 DATA = ["--dataset", "watch", "--window", 16, "--step", 300, "--epochs", 2]
 OPTIONS = {
     "compare": [*DATA, "--models", TINY, "--seeds", 3],
-    "search": [*DATA, "--population", 2, "--generations", 1, "--max-params", 1000, "--seed", 1],
+    "search": [*DATA, "--population", 2, "--generations", 1, "--max-params", 3000, "--seed", 1],
 }
 # These start many processes, so the quick tests take only some of them.
 slow = pytest.mark.slow

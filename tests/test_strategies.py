@@ -88,3 +88,9 @@ def test_genomes_stay_in_bounds_until_the_space_is_used_up(kind):
         strategy.tell(genomes, [(a, -b) for a, b, _ in genomes])
         found += genomes
     assert sorted(found) == [(a, b, 0) for a in range(2) for b in range(3)]
+
+
+def test_odds_favour_choices_but_give_way_to_a_limit():
+    genes = [Gene(2, False, odds=(1, 1000))] * 3
+    assert set(Strategy(genes, 20, 0).ask(lambda genome: True)) == {(1, 1, 1)}
+    assert len(list(Strategy(genes, 20, 0).ask(lambda genome: not any(genome)))) == 20

@@ -1,7 +1,7 @@
 """Ask and tell, and the simplest strategy: random search."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import count, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 Genome = tuple[int, ...]
 ATTEMPTS = 200  # for each place in a generation
+FAVOURED_ATTEMPTS = 10  # then the odds are dropped, as a tight limit may rule out what they favour
 
 
 class Gene(NamedTuple):
@@ -56,8 +57,8 @@ class Strategy:
 
     def _opening(self, place: int, rng: np.random.Generator) -> Iterator[NDArray]:
         """The same, in the first generation."""
-        while True:
-            yield self._drawn(rng)
+        for attempt in count():
+            yield self._drawn(rng) if attempt < FAVOURED_ATTEMPTS else rng.integers(self.sizes)
 
     def _drawn(self, rng: np.random.Generator) -> NDArray:
         genome = rng.integers(self.sizes)

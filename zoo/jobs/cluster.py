@@ -4,6 +4,7 @@ Each of the cluster's threads hands its tasks to a local worker of its own. So T
 same settings as here, and its leaks and crashes never reach Dask's process.
 """
 
+import asyncio
 import io
 import multiprocessing
 import os
@@ -11,7 +12,7 @@ import pickle
 import shutil
 import tempfile
 import uuid
-from concurrent.futures import Future, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -25,7 +26,7 @@ from ..datasets.errors import UserError
 from .pool import Pool, WorkerDiedError
 from .workers import Workers, environment
 
-CONNECT_SECONDS = 10
+CONNECT_SECONDS = 5
 PART_BYTES = 64 * 2**20
 
 
@@ -34,13 +35,14 @@ class Cluster(Pool):
 
     def __init__(self, address: str, limit: int | None) -> None:
         try:
-            self._client = distributed.Client(
-                address, timeout=CONNECT_SECONDS, set_as_default=False
-            )
+            # A client that fails to connect is slow and loud to end. A notebook has its own loop.
+            with ThreadPoolExecutor(1) as thread:
+                thread.submit(asyncio.run, _knock(address)).result()
         except (OSError, ValueError) as error:
             raise UserError(
                 f"no Dask scheduler answers at {address}. Give one such as tcp://HOST:8786."
             ) from error
+        self._client = distributed.Client(address, set_as_default=False)
         self._address, self._limit = address, limit
         self._name = f"zoo-{uuid.uuid4().hex}"
         self._uploads: dict[Path, str] = {}
@@ -148,6 +150,12 @@ class Janitor(distributed.SchedulerPlugin):
         scheduler.remove_plugin(self._command)
         for name in [name for name in scheduler.worker_plugins if name.startswith(self._command)]:
             await scheduler.unregister_worker_plugin(None, name)
+
+
+async def _knock(address: str) -> None:
+    security = distributed.Security().get_connection_args("client")
+    connection = await distributed.comm.connect(address, CONNECT_SECONDS, **security)
+    await connection.close()
 
 
 def _run(command: str, task: str, packed: bytes) -> bytes:
