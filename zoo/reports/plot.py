@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MARKERS = "osD^vP*X"
-MAX_NAMED = 20  # models in the legend
+MAX_NAMED = 26  # models in the legend
 
 
 @contextmanager
@@ -30,7 +30,10 @@ def new_figure(width: float, height: float) -> Iterator["Figure"]:
 def svg_bytes(figure: "Figure", description: str | None = None) -> bytes:
     output = io.BytesIO()
     figure.savefig(
-        output, format="svg", metadata={"Date": None, "Creator": None, "Description": description}
+        output,
+        format="svg",
+        bbox_inches="tight",
+        metadata={"Date": None, "Creator": None, "Description": description},
     )
     return output.getvalue()
 
@@ -42,7 +45,7 @@ def is_drawn(table: Table, path: Path) -> bool:
 
 def draw(table: Table) -> bytes:
     """Each model's widths are joined, the Pareto front is drawn, and a reference row is a level."""
-    with new_figure(9, 4.8) as figure:
+    with new_figure(9, 5.6) as figure:
         axes = figure.add_axes(
             (0.1, 0.11, 0.6, 0.77), xlabel="parameters", ylabel="weighted F1 on test data"
         )
@@ -87,7 +90,7 @@ def draw(table: Table) -> bytes:
             list(lines.values()),
             labels,
             loc="upper left",
-            bbox_to_anchor=(0.71, 0.89),
+            bbox_to_anchor=(0.73, 0.89),
             frameon=False,
         )
         for label in legend.get_texts():
