@@ -64,7 +64,7 @@ def draw(table: Table) -> bytes:
             lines["others"] = axes.scatter(*places, s=8, color="0.6")
         for number, (model, recipe) in enumerate(sorted(named)):
             family = [row for row in rows if (row.model, row.recipe) == (model, recipe)]
-            lines[f"{model} ({recipe})" if several_recipes else model] = axes.errorbar(
+            lines[f"{model} ({recipe})" if several_recipes and recipe else model] = axes.errorbar(
                 [row.params for row in family],
                 [row.weighted_f1 for row in family],
                 [row.weighted_f1_sd or 0 for row in family],
