@@ -95,7 +95,7 @@ def test_an_exported_model_runs_without_tensorflow(trained):
     code = f"""
 import sys, zoo
 table = zoo.label_recording(r"{folder}/m.tflite", r"{folder}/study.csv")
-print(table.attrs["scores"]["weighted_f1"] > 0.9, {"tensorflow", "keras"} & set(sys.modules))
+print(table.attrs["scores"]["weighted_f1"] > 0.9, set(["tensorflow", "keras"]) & set(sys.modules))
 """
     assert python(code).split() == ["True", "set()"]
 
