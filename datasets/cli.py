@@ -30,6 +30,7 @@ def add_data_options(parser: argparse.ArgumentParser, name: str, **how: Any) -> 
     add("--step", type=int, metavar="N", help="samples from one window to the next")
     add("--rate", type=float, metavar="HZ", help="resample to this; with no times, the files' own")
     add("--target", choices=TARGETS, help="what to recognise (default: activity)")
+    add("--caveat", metavar="TEXT", help="a remark on the data, shown beside every score")
     add_column_options(parser)
 
 

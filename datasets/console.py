@@ -16,4 +16,8 @@ def note(text: str) -> None:
 
 def printable(text: str) -> str:
     """On one line, with no control characters for a terminal to act on."""
-    return "".join(char if char.isprintable() else " " for char in text)
+    return (
+        text
+        if text.isprintable()
+        else "".join(char if char.isprintable() else " " for char in text)
+    )

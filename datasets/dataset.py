@@ -77,6 +77,7 @@ class Dataset:
     @cached_property
     def setting(self) -> Setting:
         facts = self.facts
+        caveats = (facts.caveat, self.options.get("caveat"), self._protocol.caveat)
         return Setting(
             dataset=facts.name,
             version=self.corpus.version,
@@ -87,7 +88,7 @@ class Dataset:
             rate_hz=facts.rate_hz,
             channels=facts.channels,
             classes=facts.classes,
-            caveats=tuple(filter(None, (facts.caveat, self._protocol.caveat))),
+            caveats=tuple(filter(None, caveats)),
         )
 
     def split(self, fold: int = 0) -> Split:

@@ -20,6 +20,7 @@ from .protocols import BY_RECORDING
 from .resampling import check_rate
 
 TARGETS = ("activity", "subject")
+MAX_CAVEAT = 200
 
 
 def load(
@@ -32,6 +33,7 @@ def load(
     step: int | None = None,
     rate: float | None = None,
     target: str | None = None,
+    caveat: str | None = None,
     pattern: str | None = None,
     columns: str | Sequence[str] | None = None,
     channels: str | Sequence[str] | None = None,
@@ -44,6 +46,7 @@ def load(
     """Fetch and parse a data set, or find it in the cache. `window` and `step` count samples.
 
     `dataset` is a name, a path, a DataFrame, or the arrays `(x, y)` or `(x, y, subject)`.
+    `caveat` is a remark that will stand beside every score, such as "derived: from images".
     The keywords from `pattern` on describe the columns of your own data.
     """
     layout = Layout.of(locals())
@@ -51,6 +54,8 @@ def load(
     check_rate(rate)
     if target not in (None, *TARGETS):
         raise unknown("target", target, TARGETS)
+    if len(caveat := " ".join((caveat or "").split())) > MAX_CAVEAT:
+        raise UserError(f"--caveat may have up to {MAX_CAVEAT} characters.")
     choices: dict[str, Any] = {"protocol": protocol, "folds": folds, "window": window, "step": step}
 
     if isinstance(dataset, str) and dataset in list_datasets():
@@ -79,7 +84,7 @@ def load(
         facts = _of_subjects(facts, corpus)
 
     settled = _settled(facts, **choices)
-    options = {**settled, "rate": rate, "target": target, **vars(layout)}
+    options = {**settled, "rate": rate, "target": target, "caveat": caveat, **vars(layout)}
     return Dataset(
         facts,
         corpus,

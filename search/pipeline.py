@@ -12,6 +12,7 @@ from ..commands import announce
 from ..datasets import Split
 from ..datasets.console import note
 from ..datasets.errors import UserError, require_positive, unknown
+from ..datasets.options import items
 from ..jobs.chains import run_chains
 from ..jobs.job import Job
 from ..jobs.plan import Plan, inspect_designs
@@ -122,7 +123,7 @@ class Search:
         require_positive(MAX_POPULATION, population=self.population)
         counts = ("max_params", "max_flops", "generations", "jobs")
         require_positive(**{name: getattr(self, name) for name in counts})
-        names = {name.strip().lower() for name in self.objectives.split(",")}
+        names = set(items(self.objectives.lower()))
         for kind, name, valid in (
             ("strategy", self.strategy, tuple(STRATEGIES)),
             ("space", self.space, tuple(SPACES)),

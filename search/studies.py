@@ -152,13 +152,13 @@ def sections(journals: list[Journal]) -> Iterator[tuple[str, pd.DataFrame | None
         by_strategy = hypervolumes(part, np.array(SHARES_OF_COMPUTE)).T.groupby(level=0)
         table = by_strategy.agg(["mean", "std"])
         table.columns = [f"{minutes:.1f} min, {statistic}" for minutes, statistic in table.columns]
+        table["searches"] = by_strategy.size()
         curves = hypervolumes(part, np.linspace(0, 1, 41)).T.groupby(level=0).mean().T
+        if "random" in curves:
+            reached = curves >= curves["random"].iloc[-1]
+            table["minutes to random's last"] = reached.idxmax().where(reached.any())
         title = f"Hypervolume of {objectives}; window {window}, {nodes} nodes"
-        yield (
-            title,
-            table.assign(searches=by_strategy.size()),
-            frame_plot(curves, "line", "hypervolume"),
-        )
+        yield title, table, frame_plot(curves, "line", "hypervolume")
     for journal in journals:
         yield f"Fronts of {journal.path.name.removesuffix(SUFFIX)}", None, fronts_plot(journal)
 
@@ -195,13 +195,9 @@ def main() -> int:
 
 
 def _figure(value: float) -> str:
-    return (
-        ""
-        if pd.isna(value)
-        else f"{value:,.0f}"
-        if value >= 100 or value % 1 == 0
-        else f"{value:.4f}"
-    )
+    if pd.isna(value):
+        return ""
+    return f"{value:,.0f}" if value >= 100 or value % 1 == 0 else f"{value:.4f}"
 
 
 if __name__ == "__main__":

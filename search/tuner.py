@@ -139,9 +139,8 @@ class _StrategyOracle(keras_tuner.Oracle):
 
     def _completed(self) -> tuple[list[Trial], np.ndarray]:
         trials = [trial for trial in self.trials.values() if trial.status == TrialStatus.COMPLETED]
-        return trials, np.array([self._point(trial) for trial in trials]) if trials else np.empty(
-            (0, 1)
-        )
+        points = [self._point(trial) for trial in trials]
+        return trials, np.array(points) if points else np.empty((0, 1))
 
 
 class NSGA2Oracle(_StrategyOracle):

@@ -15,6 +15,8 @@ from commands import refusal, run
 from zoo.datasets import UserError, load
 from zoo.datasets.own import files, text
 
+from zoo.storage.records import read_records
+
 TABLE = exports.table()
 CLEAN = TABLE.to_csv(index=False)
 
@@ -327,6 +329,16 @@ def test_the_command_shows_what_was_understood(tmp_path):
     assert facts["windows"] == {"train": 11, "validation": 11, "test": 11}
     assert facts["subjects"] == ["S1", "S2", "S3"]
     assert "missing.csv does not exist" in refusal("datasets", tmp_path / "missing.csv")
+
+
+def test_a_caveat_stands_beside_the_scores_and_reruns(tmp_path):
+    (tmp_path / "a.csv").write_text(CLEAN)
+    data = ["--dataset", tmp_path / "a.csv", "--caveat", " derived:\nby <hand>"]
+    printed = run("compare", *data, "--models", "majority", "--out", tmp_path / "runs").stdout
+    assert printed.startswith("a.csv (derived: by <hand>): protocol subjects")
+    (record,) = read_records(tmp_path / "runs")
+    assert load(tmp_path / "a.csv", **record.options).setting == record.setting
+    assert "up to 200" in refusal("datasets", "watch", "--caveat", "x" * 201)
 
 
 def test_an_edited_file_is_read_again(tmp_path):

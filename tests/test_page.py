@@ -106,3 +106,7 @@ def test_a_marked_table_in_the_readme_above_is_kept_current(tmp_path):
         r"(?s)Before\n<!--.*\| majority .*\(runs/uci.*-->\nAfter\n", readme.read_text()
     )
     run("leaderboard", tmp_path / "runs", "--check")
+    readme.write_text("<!-- leaderboard: runs/uci-har; only lstm, majority -->\n<!-- end -->")
+    run("leaderboard", tmp_path / "runs")
+    names = re.findall(r"^\| (\S+)", readme.read_text("utf-8"), re.MULTILINE)
+    assert set(names) == {"model", "lstm", "majority"} and "FLOPs" not in readme.read_text("utf-8")

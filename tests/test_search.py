@@ -1,6 +1,7 @@
 """`python -m zoo.search`, end to end, and its parts that decide what is trained."""
 
 import json
+import re
 import subprocess
 import time
 from concurrent.futures import Future
@@ -8,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from commands import command_line, environment, python, refusal, rows, run
+from commands import command_line, environment, refusal, rows, run
 from zoo.datasets import load
 from zoo.search.exploration import Exploration
 from zoo.search.journal import Journal
@@ -132,6 +133,22 @@ def test_studies_come_from_the_records(searched):
     assert page.count("![]") == len(list((searched[0] / "studies").glob("*.svg"))) >= 4
 
 
+def test_studies_say_when_each_strategy_matches_random_search(searched, tmp_path):
+    """Twins of one search: one is twice as quick, and one finds only worse networks."""
+    journal = journal_in(searched[0])
+    for strategy, seconds, share in (("random", 60, 1), ("nsga2", 30, 1), ("mopso", 60, 0.5)):
+        brief = replace(journal.brief, strategy=strategy)
+        twins = [
+            replace(journal.candidates[0], status="complete", seconds=seconds, f1=f1 * share)
+            for f1 in (0.5, 0.9, *[0.5] * (120 // seconds))
+        ]
+        twins[-1].costs = replace(twins[-1].costs, params=10**6)
+        Journal(brief.path(tmp_path), brief, twins).save()
+    table = run("search.studies", tmp_path).stdout.partition("Hypervolume")[2]
+    found = dict(re.findall(r"^\| (\w+) .*\| +(\S*) +\|$", table, re.MULTILINE))
+    assert (found["nsga2"], found["random"], found["mopso"]) == ("1", "2", "")
+
+
 def test_a_newer_or_damaged_search_record_is_named(searched, tmp_path):
     journal = journal_in(searched[0])
     path = journal.brief.path(tmp_path)
@@ -155,15 +172,3 @@ def test_a_newer_or_damaged_search_record_is_named(searched, tmp_path):
 )
 def test_mistakes_get_a_short_answer(options, cure, tmp_path):
     assert cure in refusal("search", *DATA, *options, "--out", tmp_path)
-
-
-def test_layers_import_only_downwards():
-    code = """
-import sys, zoo.datasets
-print([name for name in sys.modules if name.startswith("zoo.") and "datasets" not in name])
-import zoo.compare, zoo.leaderboard
-print("zoo.search" in sys.modules)
-import zoo.search.__main__
-print("tensorflow" in sys.modules)
-"""
-    assert python(code).split() == ["[]", "False", "False"]

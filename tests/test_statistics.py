@@ -80,3 +80,5 @@ def test_few_subjects_are_said_to_be_few_and_data_sets_are_ranked(finished):
         (swap[best], "1.67"),
     ]
     assert "Mean rank by weighted F1 on b, c, watch" in render(tables, "markdown")
+    tables[0] = replace(tables[0], setting=replace(tables[0].setting, caveats=("partial: 1 of 9",)))
+    assert "on b (partial), c, watch" in mean_ranks(tables).title

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from .jobs.repeat import rerun
     from .models.network import create_model
     from .models.registry import list_models, register
-    from .storage.model_file import load_model
+    from .models.trained import load_model
 
 __all__ = [
     "create_model",
@@ -37,7 +37,7 @@ _HOMES = {
     "export_model": ".device.exporting",
     "label_recording": ".device.labelling",
     "list_models": ".models.registry",
-    "load_model": ".storage.model_file",
+    "load_model": ".models.trained",
     "register": ".models.registry",
     "rerun": ".jobs.repeat",
     "run_comparison": ".comparison",

@@ -12,6 +12,7 @@ from .commands import announce
 from .datasets.cli import split_options
 from .datasets.console import note
 from .datasets.errors import UserError, require_positive, unknown
+from .datasets.options import items
 from .jobs.job import DTYPES, Design, Job
 from .jobs.plan import Plan, inspect_designs
 from .jobs.references import majority_record, reference_job
@@ -105,7 +106,7 @@ class Comparison:
         return Result(plan, build_tables(records + plan.recorded + trained), failures + failed)
 
     def _names(self) -> list[str]:
-        asked = (*BASELINES, *SEARCHED) if self.models is None else _items(self.models, "models")
+        asked = (*BASELINES, *SEARCHED) if self.models is None else _listed(self.models, "models")
         everything = [*list_models(), *installed_references()] if "all" in asked else []
         return [name for name in dict.fromkeys([*asked, *everything]) if name != "all"]
 
@@ -118,7 +119,7 @@ class Comparison:
         if self.dtype not in DTYPES:
             raise unknown("dtype", self.dtype, DTYPES)
         models = [locate(name) for name in names if name not in (MAJORITY, *REFERENCES)]
-        asked = None if self.width is None else list(map(_width, _items(self.width, "width")))
+        asked = None if self.width is None else list(map(_width, _listed(self.width, "width")))
         return [
             Design(model, width, self.dtype)
             for model in models
@@ -160,14 +161,10 @@ def run_comparison(dataset: Any, **options: Any) -> "pd.DataFrame":
     return frame
 
 
-def _items(value: object, option: str) -> list[str]:
-    """A list, a single value or comma-separated text, as a list of texts."""
-    if isinstance(value, str):
-        value = value.split(",")
-    values = value if isinstance(value, Iterable) else [value]
-    if not (items := [text for item in values if (text := str(item).strip())]):
+def _listed(value: object, option: str) -> list[str]:
+    if not (texts := list(filter(None, items(value)))):
         raise UserError(f"--{option} is empty. Give one or more, separated by commas.")
-    return items
+    return texts
 
 
 def _width(text: str) -> float:

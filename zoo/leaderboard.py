@@ -1,5 +1,6 @@
 """Print the tables of the run records in a folder, and write them there with their plots."""
 
+import gc
 from pathlib import Path
 
 from .datasets.cli import Parser, run_command
@@ -22,6 +23,7 @@ def main() -> int:
     )
     options = parser.parse_args()
 
+    gc.disable()  # all that is read is kept to the end, so collecting would only cost time
     tables = build_tables(read_records(options.folder))
     if not tables:
         raise UserError(

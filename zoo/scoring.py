@@ -24,9 +24,15 @@ def weighted_f1(confusions: NDArray) -> NDArray:
     return np.asarray(weighted / np.maximum(support.sum(axis=-1), 1))
 
 
+def f1_of(true: NDArray, predicted: NDArray) -> float:
+    """The weighted F1 of some predictions."""
+    classes = int(max(true.max(), predicted.max())) + 1
+    return float(weighted_f1(confusion_matrix(true, predicted, classes)))
+
+
 def scores(confusion: NDArray) -> Scores:
     """Macro F1 averages over the classes that occur or are predicted."""
-    mentioned = confusion.any(axis=0) | confusion.any(axis=1)
+    mentioned = (confusion + confusion.T).any(axis=0)
     return Scores(
         weighted_f1=float(weighted_f1(confusion)),
         macro_f1=float(_class_f1(confusion)[mentioned].mean()),

@@ -24,20 +24,8 @@ def _axes(*quantities: str) -> list[str]:
 
 def _body_columns() -> dict[int, str]:
     """The publisher's names of columns 1 to 133, less the quaternions."""
-    straps = (
-        "RKN^",
-        "HIP",
-        "LUA^",
-        "RUA_",
-        "LH",
-        "BACK",
-        "RKN_",
-        "RWR",
-        "RUA^",
-        "LUA_",
-        "LWR",
-        "RH",
-    )
+    straps = ["RKN^", "HIP", "LUA^", "RUA_", "LH", "BACK"]
+    straps += ["RKN_", "RWR", "RUA^", "LUA_", "LWR", "RH"]
     jacket = [*_axes("acc", "gyro", "magnetic"), *["Quaternion"] * 4]
     shoe = [*_axes("Eu"), "Nav_Ax", "Nav_Ay", "Nav_Az", "Body_Ax", "Body_Ay", "Body_Az"]
     shoe += [*_axes("AngVelBodyFrame", "AngVelNavFrame"), "Compass"]
@@ -101,14 +89,8 @@ DATASETS = [
         summary=f"{len(classes) - 1} {kind} and Null, 4 people, 113 body-worn channels",
         credit="Roggen et al. 2010, DOI 10.24432/C5M027; CC BY 4.0",
         origin=(
-            Remote(
-                f"{UCI}/226/opportunity+activity+recognition.zip",
-                _SHA256,
-            ),
-            Remote(
-                f"{UCI_LEGACY}/00226/OpportunityUCIDataset.zip",
-                _SHA256,
-            ),
+            Remote(f"{UCI}/226/opportunity+activity+recognition.zip", _SHA256),
+            Remote(f"{UCI_LEGACY}/00226/OpportunityUCIDataset.zip", _SHA256),
         ),
         files=r"S[1-4]-(ADL[1-5]|Drill)\.dat",
         read=partial(read, label_column=label_column, codes=list(classes)),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..errors import UserError, unknown
+from ..options import items
 from ..recordings import Recording
 
 TIME_UNITS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
@@ -34,9 +35,8 @@ class Layout:
         given: dict[str, Any] = {name: options.get(name) for name in cls.__annotations__}
         given["trained"] = trained
         for name in ("columns", "channels"):
-            if (names := given[name]) is not None:
-                names = names.split(",") if isinstance(names, str) else names
-                given[name] = tuple(str(one).strip() for one in names)
+            if given[name] is not None:
+                given[name] = tuple(items(given[name]))
         if given["time_unit"] not in (None, *TIME_UNITS):
             raise unknown("time unit", given["time_unit"], TIME_UNITS)
         return cls(**given)

@@ -36,9 +36,8 @@ class NSGA2(Strategy):
         a, b = rng.integers(len(self.members), size=2)
 
         def merit(one: int, other: int) -> tuple[bool, float]:
-            return bool(dominates(self.objectives[one], self.objectives[other])), self._crowding[
-                one
-            ]
+            wins = bool(dominates(self.objectives[one], self.objectives[other]))
+            return wins, self._crowding[one]
 
         return np.asarray(self.members[a if merit(a, b) >= merit(b, a) else b])
 
@@ -46,10 +45,8 @@ class NSGA2(Strategy):
         """One gene changes on average: an ordered one by a polynomial step, any other at random."""
         chance, position = rng.random(len(genome)), (genome + 0.5) / self.sizes
         down = chance <= 0.5
-        pull, room = (
-            np.where(down, 2 * chance, 2 - 2 * chance),
-            np.where(down, position, 1 - position),
-        )
+        pull = np.where(down, 2 * chance, 2 - 2 * chance)
+        room = np.where(down, position, 1 - position)
         step = 1 - (pull + (1 - pull) * (1 - room) ** (ETA + 1)) ** (1 / (ETA + 1))
         stepped = np.clip(
             np.round(genome + np.where(down, -step, step) * self.sizes), 0, self.sizes - 1

@@ -12,7 +12,7 @@ from ..datasets import Split, UserError
 from ..datasets.console import note
 from ..jobs.runner import Failure
 from ..jobs.workers import Workers, environment
-from ..scoring import confusion_matrix, scores
+from ..scoring import f1_of
 from ..storage.model_file import LITE_SUFFIX, ModelInfo, read_info, write_exported
 
 CALIBRATION_WINDOWS = 500
@@ -60,7 +60,7 @@ def export_model(
             "file": str(file),
             "bytes": file.stat().st_size,
             "latency_ms": latency,
-            "validation_f1": split and _f1(split, found.argmax(axis=1)),
+            "validation_f1": split and f1_of(split.validation.y, found.argmax(axis=1)),
         }
         for kind, file, (found, latency) in zip(
             ("Keras", f"LiteRT {'int8' if int8 else 'float32'}"), (path, to), results, strict=True
@@ -111,8 +111,3 @@ def _check_fit(path: Path, info: ModelInfo, split: Split) -> None:
         note(
             "The model may have trained on these validation windows: their F1 only compares files."
         )
-
-
-def _f1(split: Split, predicted: np.ndarray) -> float:
-    classes = len(split.setting.classes)
-    return scores(confusion_matrix(split.validation.y, predicted, classes)).weighted_f1

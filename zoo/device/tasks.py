@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..datasets import UserError, Windows
-from ..storage.model_file import load_model
+from ..models.trained import load_model
 from .convert import for_inference, to_litert
 from .latency import latency_ms, traced
 from .lite import LiteModel

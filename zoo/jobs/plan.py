@@ -10,8 +10,8 @@ from ..datasets import Split
 from ..datasets.console import note
 from ..datasets.errors import UserError
 from ..models.blueprint import Blueprint
-from ..reports.text import duration, magnitude
 from ..storage.records import Record
+from ..units import duration, magnitude
 from .job import Design, Job
 from .pool import Pool
 from .progress import job_label

@@ -9,7 +9,7 @@ from typing import Self
 from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn
 
 from ..datasets.console import console, note, printable
-from ..reports.text import duration
+from ..units import duration
 from .job import Job
 from .schedule import finish_time
 

@@ -10,7 +10,7 @@ from ..models.architecture import Architecture
 from ..models.registry import MAJORITY, REFERENCES, Model, list_models, locate
 from ..storage.records import Record, read_record
 from .job import Design, Job
-from .references import answer_majority, majority_job, reference_job
+from .references import reference_job
 from .workers import Workers
 
 
@@ -26,19 +26,17 @@ def rerun(
     """
     record = read_record(Path(path))
     name = record.setting.dataset
-    if source is None and name not in datasets.list_datasets():
-        raise UserError(f"{path} was made from {name!r}. Pass that data as `source`.")
     public = name in datasets.list_datasets()
+    if source is None and not public:
+        raise UserError(f"{path} was made from {name!r}. Pass that data as `source`.")
     place = {"dataset": name, "source": source} if public else {"dataset": source}
     split = datasets.load(**record.options | place).split(record.fold)
     if split.fingerprint != record.split:
         raise UserError(f"{path} was made from other data. Pass that data as `source`.")
-    if record.model == MAJORITY:
-        return majority_job(split, record.seed).record(answer_majority(split))
-    if record.model in REFERENCES:
+    if record.model in (MAJORITY, *REFERENCES):
         job = reference_job(record.model, split, record.seed)
         with Workers.for_plan(1, 1, None) as workers:
-            return job.record(workers.ask("training.classic.fit", job).result())
+            return job.record(workers.ask("jobs.references.fit", job).result())
 
     if record.definition:
         found: Model | str = Model(

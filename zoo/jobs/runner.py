@@ -8,9 +8,9 @@ from pathlib import Path
 
 from ..datasets.console import note, printable
 from ..datasets.errors import UserError
-from ..reports.text import duration
 from ..storage.files import NewerFormatError
 from ..storage.records import Record, read_record, write_record
+from ..units import duration
 from .chains import Chain, in_stretches, run_chains
 from .job import Job, Outcome
 from .pool import Pool
@@ -68,7 +68,7 @@ def run_jobs(
         if job.recipe:
             done = yield from in_stretches("train", job, out, gauges.get(number))
         else:
-            done = yield ("training.classic.fit", job)
+            done = yield ("jobs.references.fit", job)
         gauges.pop(number, None)
         if error := done.exception():
             failures.append(Failure.of(job_label(job), error))

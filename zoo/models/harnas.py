@@ -33,9 +33,8 @@ def build(architecture: Architecture, windows: KerasTensor, width: float) -> Ker
     filters = scaled(architecture.settings["filters"], width)
 
     def convolve(x: KerasTensor, size: tuple[int, ...], dilation: int) -> KerasTensor:
-        return layers.Conv2D(filters, size, padding="same", dilation_rate=dilation, use_bias=False)(
-            x
-        )
+        layer = layers.Conv2D(filters, size, padding="same", dilation_rate=dilation, use_bias=False)
+        return layer(x)
 
     stem = normalised(
         layers.Conv2D(3 * filters, 3, padding="same", use_bias=False)(as_image(windows))

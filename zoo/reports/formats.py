@@ -9,6 +9,7 @@ from itertools import compress
 from tabulate import tabulate
 
 from ..datasets.console import printable
+from ..units import duration, magnitude
 from . import ranking, text
 from .statistics import FEWEST_SUBJECTS
 from .tables import Row, Table, describe
@@ -29,6 +30,8 @@ HEADERS = (
     "recipe",
 )
 ALIGNMENT = ("left", *["right"] * 5, "left", *["right"] * 4, "left", "left")
+NOT_IN_LATEX = ("accuracy", "time")  # to fit a page
+NOT_IN_BRIEF = (*NOT_IN_LATEX, "FLOPs", "macro F1", "Pareto")
 
 
 def render(tables: list[Table], style: str) -> str:
@@ -39,19 +42,18 @@ def cells(row: Row) -> tuple[str, ...]:
     def score(mean: float, spread: float | None) -> str:
         return f"{mean:.3f}" if spread is None else f"{mean:.3f} ± {spread:.3f}"
 
+    low, high = row.weighted_f1_low, row.weighted_f1_high
     return (
         row.model,
         f"{row.width:g}" if row.params else "",
         f"{row.params:,}",
-        text.magnitude(row.flops),
+        magnitude(row.flops),
         score(row.weighted_f1, row.weighted_f1_sd),
-        ""
-        if row.weighted_f1_low is None
-        else f"{row.weighted_f1_low:.3f}-{row.weighted_f1_high:.3f}",
+        "" if low is None else f"{low:.3f}-{high:.3f}",
         "yes" if row.like_best else "",
         score(row.macro_f1, row.macro_f1_sd),
         score(row.accuracy, row.accuracy_sd),
-        text.duration(row.train_seconds),
+        duration(row.train_seconds),
         str(row.runs),
         "yes" if row.pareto else "",
         row.recipe,
@@ -65,16 +67,15 @@ def footnote(table: Table) -> str:
         return f"Too few test subjects ({subjects}) for an interval or a test.{spread}"
     return (
         f"Intervals are over the {subjects} test subjects. Like best: paired t-tests with Holm's "
-        f"correction find no difference from the first row.{spread}"
+        f"correction find no difference from the best row.{spread}"
     )
 
 
-def _grid(table: Table, escape: Callable[[str], str], style: str) -> str:
-    """Without the columns that are empty in every row."""
+def _grid(table: Table, escape: Callable[[str], str], style: str, hidden: tuple[str, ...]) -> str:
+    """Without the hidden columns, and those that are empty in every row."""
     texts = [[escape(cell) for cell in cells(row)] for row in table.rows]
-    narrow = ("accuracy", "time") if style == "latex_raw" else ()  # to fit a page
     used = [
-        any(column) and name not in narrow for name, *column in zip(HEADERS, *texts, strict=True)
+        any(column) and name not in hidden for name, *column in zip(HEADERS, *texts, strict=True)
     ]
     headers, alignment, *body = (
         list(compress(line, used)) for line in (map(escape, HEADERS), ALIGNMENT, *texts)
@@ -83,11 +84,12 @@ def _grid(table: Table, escape: Callable[[str], str], style: str) -> str:
 
 
 def _parts(
-    tables: list[Table], escape: Callable[[str], str], style: str
+    tables: list[Table], escape: Callable[[str], str], style: str, hidden: tuple[str, ...] = ()
 ) -> Iterator[tuple[str, ...]]:
     """The title, grid and footnote of each table, and then of their mean ranks."""
     for table in tables:
-        yield escape(describe(table.setting)), _grid(table, escape, style), escape(footnote(table))
+        grid = _grid(table, escape, style, hidden)
+        yield escape(describe(table.setting)), grid, escape(footnote(table))
     if ranks := ranking.mean_ranks(tables):
         body = [list(map(escape, row)) for row in ranks.cells]
         grid = tabulate(body, ranking.HEADERS, style, disable_numparse=True)
@@ -98,8 +100,8 @@ def _terminal(tables: list[Table]) -> str:
     return "\n".join("\n\n".join(part) + "\n" for part in _parts(tables, printable, "simple"))
 
 
-def markdown_parts(tables: list[Table]) -> list[str]:
-    parts = _parts(tables, text.markdown, "pipe")
+def markdown_parts(tables: list[Table], *, brief: bool = False) -> list[str]:
+    parts = _parts(tables, text.markdown, "pipe", NOT_IN_BRIEF if brief else ())
     return [f"**{title}**\n\n{grid}\n\n{note}\n" for title, grid, note in parts]
 
 
@@ -111,7 +113,7 @@ def _latex(tables: list[Table]) -> str:
     return "\n".join(
         "\\begin{table}\n\\centering\\scriptsize\\setlength{\\tabcolsep}{3pt}\n"
         f"\\caption{{{title}. {note}}}\n\\makebox[\\linewidth]{{{grid}}}\n\\end{{table}}\n"
-        for title, grid, note in _parts(tables, text.latex, "latex_raw")
+        for title, grid, note in _parts(tables, text.latex, "latex_raw", NOT_IN_LATEX)
     )
 
 

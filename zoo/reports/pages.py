@@ -2,15 +2,15 @@
 
 import re
 from dataclasses import astuple, replace
-from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
+from ..datasets.options import items
 from ..storage.files import slug, write_atomically
 from .formats import markdown_parts, render
 from .html import render_page
 from .plot import draw, is_drawn
-from .tables import Table, short_hash
+from .tables import Row, Table, short_hash
 
 
 def stale_files(tables: list[Table], folder: Path) -> list[Path]:
@@ -39,9 +39,8 @@ def _stale_plots(tables: list[Table], folder: Path) -> dict[Path, Table]:
 
 def _stale_texts(tables: list[Table], folder: Path) -> dict[Path, bytes]:
     # These files depend on the records alone, not on which weights lie beside them.
-    no_files = partial(replace, model_file=None, architecture_file=None)
-    tables = [Table(table.setting, list(map(no_files, table.rows))) for table in tables]
-    pictures = [f"\n![Weighted F1 against parameters]({_plot_name(table)})\n" for table in tables]
+    tables = [Table(table.setting, list(map(_without_files, table.rows))) for table in tables]
+    pictures = map(_picture, tables)
     sections = [a + b for a, b in zip(markdown_parts(tables), [*pictures, ""], strict=False)]
     texts = {
         "md": "\n".join(["# Leaderboard\n", *sections]),
@@ -58,20 +57,31 @@ def _stale_texts(tables: list[Table], folder: Path) -> dict[Path, bytes]:
     }
 
 
+def _without_files(row: Row) -> Row:
+    has_files = row.model_file or row.architecture_file
+    return replace(row, model_file=None, architecture_file=None) if has_files else row
+
+
 def _headlines(tables: list[Table], folder: Path) -> dict[Path, bytes]:
     """The README above the folder, with a table between each pair of marks that asks for one."""
     readme = folder.with_name("README.md") if folder.name else folder
-    mark = rf"(<!-- leaderboard: {re.escape(folder.name)}/(.+?) -->\r?\n).*?(<!-- end -->)".encode()
+    opening = (
+        rf"<!-- leaderboard: {re.escape(folder.name)}/(?P<data>.+?)(; only (?P<only>.+?))? -->"
+    )
+    marks = rf"(?P<start>{opening}\r?\n)(?s:.*?)(?P<end><!-- end -->)".encode()
 
     def filled(found: re.Match[bytes]) -> bytes:
-        parts = [
-            f"{markdown_parts([table])[0]}\n"
-            f"![Weighted F1 against parameters]({quote(folder.name)}/{_plot_name(table)})\n"
-            for table in tables
-            if table.setting.dataset.encode() == found[2]
-        ]
-        return found[1] + "\n".join(parts).encode() + found[3]
+        only = items(found["only"].decode(errors="replace")) if found["only"] else []
+        parts = []
+        for table in tables:
+            rows = [row for row in table.rows if not only or row.model in only]
+            if rows and table.setting.dataset.encode() == found["data"]:
+                (text,) = markdown_parts([Table(table.setting, rows)], brief=bool(only))
+                parts.append(text + _picture(table, f"{quote(folder.name)}/"))
+        return found["start"] + "\n".join(parts).encode() + found["end"]
 
-    if not readme.is_file():
-        return {}
-    return {readme: re.sub(mark, filled, readme.read_bytes(), flags=re.DOTALL)}
+    return {readme: re.sub(marks, filled, readme.read_bytes())} if readme.is_file() else {}
+
+
+def _picture(table: Table, place: str = "") -> str:
+    return f"\n![Weighted F1 against parameters]({place}{_plot_name(table)})\n"

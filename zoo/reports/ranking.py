@@ -29,7 +29,11 @@ def mean_ranks(tables: list[Table]) -> Ranking | None:
     if len(scores) < 2 or len(shared := sorted(set.intersection(*map(set, scores)))) < 2:
         return None
     means = np.mean([ranks(np.array([one[key] for key in shared])) for one in scores], axis=0)
+    names = (
+        name + "".join(f" ({caveat.partition(':')[0]})" for caveat in table.setting.caveats)
+        for name, table in sorted(largest.items())
+    )
     return Ranking(
-        f"Mean rank by weighted F1 on {', '.join(sorted(largest))}",
+        f"Mean rank by weighted F1 on {', '.join(names)}",
         [(*shared[n], f"{means[n]:.2f}") for n in np.argsort(means, kind="stable")],
     )

@@ -24,11 +24,12 @@ def by_subject(runs: Sequence[tuple[Sequence[str], NDArray]]) -> BySubject:
     places = {name: n for n, name in enumerate(sorted({s for names, _ in runs for s in names}))}
     alone, tests, without, left = np.zeros((4, len(places)))
     for names, confusions in runs:
-        own, whole = [places[name] for name in names], confusions.sum(axis=0)
-        alone[own] += weighted_f1(confusions)
+        own, whole = np.array([places[name] for name in names]), confusions.sum(axis=0)
+        f1 = weighted_f1(np.concatenate([confusions, whole - confusions, whole[None]]))
+        alone[own] += f1[: len(own)]
         tests[own] += 1
-        others, counted = np.full(len(places), weighted_f1(whole)), np.ones(len(places))
-        others[own], counted[own] = weighted_f1(whole - confusions), len(own) > 1
+        others, counted = np.full(len(places), f1[-1]), np.ones(len(places))
+        others[own], counted[own] = f1[len(own) : -1], len(own) > 1
         without, left = without + others * counted, left + counted
     scores = dict(zip(places, (alone / tests).tolist(), strict=True))
     return BySubject(scores, without / np.maximum(left, 1))

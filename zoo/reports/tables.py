@@ -8,7 +8,6 @@ from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
 from ..datasets.dataset import Setting
@@ -141,7 +140,7 @@ def _row(records: list[Record]) -> Row:
         statistics |= {name: fmean(values), f"{name}_sd": stdev(values) if len(runs) > 1 else None}
     subjects = by_subject([(list(run.confusions), run.counts) for run in runs])
     low, high = interval(statistics["weighted_f1"], subjects.without) or (None, None)
-    confusion = np.sum([run.counts.sum(axis=0) for run in runs], axis=0)
+    confusion = sum((run.confusion for run in runs[1:]), first.confusion)
     labels = [
         first.recipe_name,
         first.dtype if first.dtype != "float32" else "",
@@ -160,7 +159,7 @@ def _row(records: list[Record]) -> Row:
         validation_f1=fmean(run.validation_f1 for run in runs),
         weighted_f1_low=low,
         weighted_f1_high=high,
-        test_windows=sum(int(fold[0].counts.sum()) for fold in folds.values()),
+        test_windows=sum(int(fold[0].confusion.sum()) for fold in folds.values()),
         test_subjects=len(subjects.alone),
         latency_ms=first.latency_ms,
         details=Details(confusion, subjects.alone, first.history),

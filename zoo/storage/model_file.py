@@ -5,7 +5,6 @@ A `.keras` file holds the description as one more member; a LiteRT file has it b
 
 import hashlib
 import json
-import os
 import tempfile
 import zipfile
 import zlib
@@ -59,26 +58,6 @@ def model_bytes(model: "keras.Model", info: ModelInfo) -> bytes:
         with zipfile.ZipFile(path, "a") as archive:
             archive.writestr(MEMBER, json.dumps({"format": FORMAT, **vars(info)}))
         return path.read_bytes()
-
-
-def load_model(path: str | os.PathLike[str]) -> "keras.Model":
-    """Open a `.keras` file without running code from it.
-
-    A model that the zoo trained takes raw windows, and its `info` is a `ModelInfo`.
-    For any other, `info` is None.
-    """
-    info = read_info(Path(path))
-    import keras
-
-    from ..models import costs, deepsense  # noqa: F401  (they register all the zoo's layers)
-
-    try:
-        model = keras.saving.load_model(path, compile=False, safe_mode=True)
-    except Exception as error:  # Keras lets the errors of its parsers through
-        cause = (str(error).strip() or repr(error)).splitlines()[0]
-        raise UserError(f"cannot load {path}: {cause}") from error
-    object.__setattr__(model, "info", info)
-    return model
 
 
 def read_info(path: Path) -> ModelInfo | None:

@@ -63,23 +63,25 @@ class Record:
         """The confusions, as (subjects, true class, predicted class)."""
         return np.array(list(self.confusions.values()), np.int64)
 
-    @property
-    def scores(self) -> Scores:
-        return scores(self.counts.sum(axis=0))
+    @cached_property
+    def confusion(self) -> NDArray:
+        """Of all test subjects together."""
+        return np.asarray(self.counts.sum(axis=0))
 
     @property
+    def scores(self) -> Scores:
+        return scores(self.confusion)
+
+    @cached_property
     def model_file(self) -> Path | None:
-        return model_path(self.path) if self.path and model_path(self.path).exists() else None
+        return path if self.path and (path := model_path(self.path)).exists() else None
 
     @property
     def architecture_file(self) -> Path | None:
         """Where a search left this network's JSON file."""
-        path = (
-            self.path.with_name(f"{slug(self.model)}.json")
-            if self.path and self.definition
-            else None
-        )
-        return path if path and path.exists() else None
+        if not (self.path and self.definition):
+            return None
+        return path if (path := self.path.with_name(f"{slug(self.model)}.json")).exists() else None
 
 
 def model_path(record_path: Path) -> Path:
@@ -103,7 +105,7 @@ def read_record(path: Path) -> Record:
 
 def read_records(folder: Path) -> Iterator[Record]:
     """Every record below `folder`. One that cannot be read is named and passed over."""
-    for path in sorted(folder.rglob(f"*{SUFFIX}")):
+    for path in sorted(folder.rglob(f"*{SUFFIX}"), key=str):
         try:
             yield read_record(path)
         except (UserError, OSError) as error:

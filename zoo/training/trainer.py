@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..datasets import Windows
 from ..recipes import Recipe
-from ..scoring import confusion_matrix, scores
+from ..scoring import f1_of
 from ..storage.checkpoints import Checkpoint
 from ..storage.records import Validation
 from .stepper import Stepper
@@ -85,7 +85,8 @@ class Trainer:
                 if report:
                     report(state.step / self._stops[-1])
             steps = stop - (state.history[-1].step if state.history else 0)
-            state.history.append(Validation(stop, round(state.loss / steps, 6), self._validate()))
+            f1 = f1_of(self._validation.y, self.classify(self._validation))
+            state.history.append(Validation(stop, round(state.loss / steps, 6), f1))
             state.loss = 0.0
             if self.kept(state.history) is state.history[-1]:
                 state.kept = self._model.get_weights()
@@ -111,8 +112,3 @@ class Trainer:
     def padded(self, windows: int) -> int:
         """How many windows `classify` runs, as it fills its last batch."""
         return math.ceil(windows / self._recipe.batch_size) * self._recipe.batch_size
-
-    def _validate(self) -> float:
-        classes = self._model.output_shape[-1]
-        predicted = self.classify(self._validation)
-        return scores(confusion_matrix(self._validation.y, predicted, classes)).weighted_f1
