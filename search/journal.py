@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from itertools import compress
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -23,7 +24,7 @@ from ..models.blueprint import Blueprint, Costs
 from ..models.registry import Model
 from ..recipes import Recipe
 from ..storage.files import folder_of, frozen, reading, write_atomically
-from .pareto import ranks
+from .pareto import undominated
 from .strategies import Genome
 
 FORMAT = 1
@@ -103,10 +104,8 @@ def front(
     complete = sorted(
         (c for c in candidates if c.status == "complete"), key=lambda c: c.costs.params
     )
-    points = np.array([c.point(objectives, confirmed=confirmed) for c in complete]).reshape(
-        -1, len(objectives)
-    )
-    return [candidate for candidate, rank in zip(complete, ranks(points), strict=True) if rank == 0]
+    points = [candidate.point(objectives, confirmed=confirmed) for candidate in complete]
+    return list(compress(complete, undominated(np.reshape(points, (-1, len(objectives))))))
 
 
 @dataclass

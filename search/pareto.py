@@ -9,6 +9,15 @@ def dominates(a: NDArray, b: NDArray) -> NDArray:
     return np.asarray((a <= b).all(axis=-1) & (a < b).any(axis=-1))
 
 
+def undominated(points: NDArray) -> NDArray:
+    """A mask of the first front, without comparing all pairs."""
+    kept = np.ones(len(points), bool)
+    for place in np.lexsort(points.T):  # a point comes after all that dominate it
+        if kept[place]:
+            kept &= ~dominates(points[place], points)
+    return kept
+
+
 def ranks(points: NDArray) -> NDArray:
     """Each point's front: 0 if nothing dominates it, 1 if only front 0 does, and so on."""
     beats = dominates(points[:, None], points[None])
@@ -52,7 +61,7 @@ def hypervolume(points: NDArray, reference: NDArray) -> float:
         return 0.0
     if len(reference) == 1:
         return float(reference[0] - points.min())
-    points = points[ranks(points) == 0]
+    points = points[undominated(points)]
     points = points[np.argsort(points[:, -1])]
     depths = np.diff(points[:, -1], append=reference[-1])
     return float(

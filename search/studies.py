@@ -13,7 +13,7 @@ from ..reports.plot import new_figure, svg_bytes
 from ..reports.tables import short_hash
 from ..reports.text import markdown
 from ..storage.files import slug, write_atomically
-from .journal import OBJECTIVES, SUFFIX, Journal, front
+from .journal import OBJECTIVES, SUFFIX, Candidate, Journal, front
 from .pareto import hypervolume
 
 GROUPINGS = {
@@ -103,16 +103,11 @@ def fronts_plot(journal: Journal) -> bytes:
             xlabel=cost, ylabel="error on the search folds", xscale="log", yscale="log"
         )
         dots = axes.scatter(frame[cost], frame["error"], 8, frame["generation"], alpha=0.5)
+        best: list[Candidate] = []
         for number in frame["generation"].unique():
-            so_far = [
-                candidate for candidate in journal.candidates if candidate.generation < number
-            ]
-            best = sorted(
-                (getattr(c.costs, cost), 1 - c.f1) for c in front(so_far, ("error", cost))
-            )
-            axes.step(
-                *np.reshape(best, (-1, 2)).T, where="post", color=dots.to_rgba(number), linewidth=1
-            )
+            best = front(best + journal.generation(number - 1), ("error", cost))
+            corners = np.reshape(sorted((getattr(c.costs, cost), 1 - c.f1) for c in best), (-1, 2))
+            axes.step(*corners.T, where="post", color=dots.to_rgba(number), linewidth=1)
         axes.yaxis.set_major_formatter("{x:g}")
         axes.yaxis.set_minor_formatter("{x:g}")
         figure.colorbar(dots, label="generation")

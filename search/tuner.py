@@ -3,6 +3,7 @@
 Needs the `tuner` extra.
 """
 
+from itertools import compress
 from typing import Any, ClassVar
 
 import keras
@@ -17,7 +18,7 @@ from ..models.registry import Model
 from ..recipes import COMMON
 from .encoding import Encoding
 from .journal import OBJECTIVES
-from .pareto import best_first, ranks
+from .pareto import best_first, undominated
 from .strategies import MOPSO, NSGA2, Gene, Genome, Strategy
 
 FLOAT_LEVELS = 1000  # of a hyperparameter that has no step
@@ -80,7 +81,7 @@ class _StrategyOracle(keras_tuner.Oracle):
     def pareto_front(self) -> list[Trial]:
         """The completed trials that no other dominates."""
         trials, points = self._completed()
-        return [trial for trial, rank in zip(trials, ranks(points), strict=True) if rank == 0]
+        return list(compress(trials, undominated(points)))
 
     def get_best_trials(self, num_trials: int = 1) -> list[Trial]:
         """By front, and within a front the least crowded first."""

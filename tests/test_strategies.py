@@ -8,7 +8,7 @@ from pymoo.operators.survival.rank_and_crowding.metrics import calc_crowding_dis
 from pymoo.optimize import minimize
 from pymoo.problems import get_problem
 from pymoo.util.nds.non_dominated_sorting import NonDominatedSorting
-from zoo.search.pareto import crowding, hypervolume, ranks
+from zoo.search.pareto import crowding, hypervolume, ranks, undominated
 from zoo.search.strategies import MOPSO, NSGA2, STRATEGIES, Gene, Strategy
 
 LEVELS = 1001
@@ -39,6 +39,7 @@ def test_sorting_crowding_and_hypervolume_agree_with_pymoo(seed):
     reference = np.full(points.shape[1], 0.9)
     for sample in (points, tied):
         assert np.array_equal(ranks(sample), NonDominatedSorting().do(sample, return_rank=True)[1])
+        assert np.array_equal(undominated(sample), ranks(sample) == 0)
         assert hypervolume(sample, reference) == pytest.approx(HV(ref_point=reference)(sample))
     assert np.allclose(crowding(points), calc_crowding_distance(points))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from ..pareto import dominates, ranks
+from ..pareto import dominates, undominated
 from .base import Strategy
 
 INERTIA = 0.4
@@ -40,7 +40,7 @@ class MOPSO(Strategy):
 
         genomes = np.concatenate([self.archive, genomes])
         objectives = np.concatenate([self.archive_objectives, objectives])
-        kept = np.flatnonzero(ranks(objectives) == 0)
+        kept = np.flatnonzero(undominated(objectives))
         while len(kept) > self.population:
             company = _company(objectives[kept])
             kept = np.delete(kept, rng.choice(np.flatnonzero(company == company.max())))
