@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 import shutil
 import subprocess
 import sys
@@ -11,6 +10,7 @@ import zipfile
 import archives
 import pytest
 from commands import ROOT, execute, rows, run
+from manual import follow
 
 import zoo
 from zoo.models.registry import BASELINES, SEARCHED
@@ -34,16 +34,7 @@ def test_every_model_learns_uci_har_quickly(real_data, tmp_path):
 def test_the_guide_from_a_csv_file_to_a_labelled_recording(real_data, tmp_path):
     """Its own commands, on shorter schedules."""
     shutil.copy(real_data / "opportunity-locomotion-wrist.csv.gz", tmp_path / "wrist.csv.gz")
-    guide = (ROOT / "docs" / "your-data.md").read_text("utf-8")
-    shorter = {
-        "compare": ["--models", "harnas-s"],
-        "search": ["--population", 2, "--generations", 1, "--epochs", 3, "--max-params", 3000],
-    }
-    for name, line in re.findall(r"^python -m zoo\.(\w+) (.*)", guide, re.MULTILINE):
-        arguments = [*shlex.split(line, comments=True), *shorter.get(name, ())]
-        if name == "export":
-            arguments[0] = next(tmp_path.rglob("compact-*.keras"))
-        done = run(name, *arguments, cwd=tmp_path)
+    done = follow(ROOT / "docs" / "your-data.md", tmp_path, epochs=3)
     assert float(re.search(r"weighted F1 ([.\d]+),", done.stderr)[1]) > 0.3
     assert len((tmp_path / "labels.csv").read_text().splitlines()) == 1 + 6068
     assert (tmp_path / "timeline.png").read_bytes().startswith(b"\x89PNG")
@@ -143,31 +134,13 @@ def test_installed_it_runs_elsewhere_beside_another_datasets(route, tmp_path, mo
 
 
 def test_the_papers_space_is_searched_and_its_pick_transfers(real_data, tmp_path):
-    search = [
-        "--space",
-        "harnas",
-        "--objectives",
-        "error,flops,mac",
-        "--population",
-        3,
-        "--generations",
-        2,
-    ]
     data = ["--dataset", "watch", "--window", 12, "--step", 400]
-    table = rows("search", *data, *search, "--epochs", 1, "--out", tmp_path, timeout=3600)
-    pick = max(
-        (row for row in table.values() if row["params"]), key=lambda row: row["validation_f1"]
-    )
+    search = ["--space", "harnas", "--objectives", "error,flops,mac", "--nodes", 2]
+    size = ["--population", 2, "--generations", 2, "--epochs", 1, "--max-flops", 10_000_000]
+    table = rows("search", *data, *search, *size, "--out", tmp_path, timeout=1200)
+    found = [row for row in table.values() if row["params"]]
+    pick = max(found, key=lambda row: row["validation_f1"])
     data = ["--dataset", "unimib-shar", "--source", real_data / "unimib-shar-4-subjects.zip"]
-    options = [
-        "--models",
-        pick["architecture_file"],
-        "--width",
-        0.25,
-        "--epochs",
-        4,
-        "--out",
-        tmp_path,
-    ]
-    moved = rows("compare", *data, *options, timeout=3600)
+    options = ["--models", pick["architecture_file"], "--width", 0.25, "--epochs", 4]
+    moved = rows("compare", *data, *options, "--out", tmp_path, timeout=1200)
     assert moved[pick["model"]]["validation_f1"] > moved["majority"]["validation_f1"]
