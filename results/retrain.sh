@@ -1,0 +1,23 @@
+#!/bin/sh
+# Usage: sh results/retrain.sh LEADERBOARD [options of zoo.compare, such as --source and --out]
+set -eu
+results=$(dirname "$0") board=$1
+shift
+six=cnn1d,lstm,hybrid,deepconvlstm,dilated-sru,cnn-lstm-attention
+searched=harnas-s,harnas-m,harnas-l
+others=cnn-lstm,cnn2d,tinyhar,tinierhar,attend-discriminate,deepsense,optconvnet,random-forest
+others=$others,local-error-cnn,local-error-cnn-pred,local-error-cnn-sim,local-error-cnn-backprop
+
+compare() { python -m zoo.compare --out "$results" "$@"; }
+
+case $board in
+  uci-har)
+    compare --dataset uci-har --models "$six,$searched,$others" --quick "$@"
+    compare --dataset uci-har --models "$searched" --seeds 5 "$@" ;;
+  watch)
+    compare --dataset watch "$@"
+    compare --dataset watch --models "$(printf %s, "$results"/watch/compact-????????.json)" --seeds 3 "$@" ;;
+  *)
+    echo "There is no leaderboard $board. See $results/README.md." >&2
+    exit 2 ;;
+esac
