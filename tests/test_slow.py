@@ -1,11 +1,13 @@
 """Long checks, which `tox -e slow` runs. Timings are in `benchmarks/`."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import archives
 import pytest
@@ -144,3 +146,12 @@ def test_the_papers_space_is_searched_and_its_pick_transfers(real_data, tmp_path
     options = ["--models", pick["architecture_file"], "--width", 0.25, "--epochs", 4]
     moved = rows("compare", *data, *options, "--out", tmp_path, timeout=1200)
     assert moved[pick["model"]]["validation_f1"] > moved["majority"]["validation_f1"]
+
+
+@pytest.mark.parametrize("board", ["uci-har", "watch"])
+def test_the_retraining_script_covers_the_committed_records(board, real_data, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    source = ["--source", real_data / "uci-har.zip"] * (board == "uci-har")
+    line = ["sh", ROOT / "results" / "retrain.sh", board, *source, "--dry-run"]
+    plans = re.findall(r"(?m)^.*to train.*", execute(line).stderr)
+    assert plans and all(plan.startswith("Nothing to train") for plan in plans)
