@@ -38,9 +38,8 @@ def search(strategy, seed):
     with Journal.open(brief, out, math.inf) as journal, Workers.for_plan(1, 1, 1) as workers:
         # A seed gives every strategy the same first generation, so it is trained once.
         if strategy != "random" and not journal.candidates:
-            journal.candidates = Journal.read(
-                replace(brief, strategy="random").path(out)
-            ).generation(0)
+            first = Journal.read(replace(brief, strategy="random").path(out))
+            journal.candidates = first.generation(0)
 
         def deadline():
             spent = sum(candidate.seconds for candidate in journal.candidates)
