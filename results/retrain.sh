@@ -10,12 +10,10 @@ others=$others,local-error-cnn,local-error-cnn-pred,local-error-cnn-sim,local-er
 
 compare() { python -m zoo.compare --out "$results" "$@"; }
 
-# The searched networks as they are, beside the named ones at quarter width.
+# The searched networks as they are, beside the six at quarter width.
 transfer() {
-  rivals=$1
-  shift
   compare --models "$searched,random-forest" "$@"
-  compare --models "$rivals" --width 0.25 "$@"
+  compare --models "$six" --width 0.25 "$@"
 }
 
 case $board in
@@ -26,9 +24,9 @@ case $board in
     compare --dataset watch "$@"
     compare --dataset watch --models "$(printf %s, "$results"/watch/compact-????????.json)" --seeds 3 "$@" ;;
   unimib-shar | daphnet)
-    transfer "$six" --dataset "$board" --protocol subjects "$@" ;;
+    transfer --dataset "$board" --protocol subjects "$@" ;;
   wrist)
-    transfer "$six" --rate 30 --caveat "derived: one wrist unit of Opportunity, scaled per subject" "$@" ;;
+    transfer --rate 30 --caveat "derived: one wrist unit of Opportunity, scaled per subject" "$@" ;;
   *)
     echo "There is no leaderboard $board. See $results/README.md." >&2
     exit 2 ;;

@@ -83,7 +83,8 @@ def test_a_stopped_command_leaves_no_worker_and_resumes(name, stop, undisturbed,
         command.send_signal(stop)
         until(lambda: all(map(is_gone, family)), 10)
         assert len(family) > 1
-        assert stop == signal.SIGKILL or "run the same command" in command.stderr.read()
+        told = command.stderr.read()
+        assert "Warning" not in told and (stop == signal.SIGKILL or "run the same command" in told)
     run(name, *OPTIONS[name], "--out", tmp_path)
     assert story(tmp_path) == undisturbed(name)
     assert not any(tmp_path.rglob("*.checkpoint.npz"))

@@ -148,10 +148,18 @@ def test_the_papers_space_is_searched_and_its_pick_transfers(real_data, tmp_path
     assert moved[pick["model"]]["validation_f1"] > moved["majority"]["validation_f1"]
 
 
-@pytest.mark.parametrize("board", ["uci-har", "watch"])
-def test_the_retraining_script_covers_the_committed_records(board, real_data, monkeypatch):
+@pytest.mark.parametrize(
+    ("board", "option", "file"),
+    [
+        ("uci-har", "--source", "uci-har.zip"),
+        ("watch", None, None),
+        ("unimib-shar", "--source", "unimib-shar-4-subjects.zip"),
+        ("daphnet", "--source", "daphnet-7-runs.zip"),
+        ("wrist", "--dataset", "opportunity-locomotion-wrist.csv.gz"),
+    ],
+)
+def test_the_retraining_script_has_all_its_records(board, option, file, real_data, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    source = ["--source", real_data / "uci-har.zip"] * (board == "uci-har")
-    line = ["sh", ROOT / "results" / "retrain.sh", board, *source, "--dry-run"]
-    plans = re.findall(r"(?m)^.*to train.*", execute(line).stderr)
-    assert plans and all(plan.startswith("Nothing to train") for plan in plans)
+    data = [option, real_data / file] if file else []
+    told = execute(["sh", ROOT / "results" / "retrain.sh", board, *data, "--dry-run"]).stderr
+    assert re.findall(r"(\w+) to train", told) == ["Nothing"] * 2

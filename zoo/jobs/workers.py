@@ -5,6 +5,7 @@ import platform
 import queue
 import re
 import shutil
+import sys
 import warnings
 from concurrent.futures import Future, ThreadPoolExecutor
 from importlib.util import find_spec
@@ -21,6 +22,8 @@ WORKER_BYTES = 1.5 * 2**30  # TensorFlow, and a small network
 # TensorFlow leaks a little with each training. A worker that has grown by this much is replaced.
 GROWTH_BYTES = 10**9
 ATTEMPTS = 2
+# A helper process frees the workers' semaphores after an abrupt end, and would warn of it.
+QUIET_TRACKER = "ignore:resource_tracker"
 
 
 def threads_per_job(jobs_in_plan: int) -> int:
@@ -74,6 +77,8 @@ class Workers(Pool):
 
     def __init__(self, environments: list[dict[str, str]]) -> None:
         warnings.filterwarnings("ignore", "A worker", module="loky")
+        if QUIET_TRACKER not in sys.warnoptions:
+            sys.warnoptions.append(QUIET_TRACKER)
         self._environments = environments
         self._processes = [self._start(lane) for lane in range(self.count)]
         self._idle: queue.SimpleQueue[int] = queue.SimpleQueue()
