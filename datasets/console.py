@@ -16,8 +16,6 @@ def note(text: str) -> None:
 
 def printable(text: str) -> str:
     """On one line, with no control characters for a terminal to act on."""
-    return (
-        text
-        if text.isprintable()
-        else "".join(char if char.isprintable() else " " for char in text)
-    )
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else " " for char in text)

@@ -109,4 +109,6 @@ def test_a_marked_table_in_the_readme_above_is_kept_current(tmp_path):
     readme.write_text("<!-- leaderboard: runs/uci-har; only lstm, majority -->\n<!-- end -->")
     run("leaderboard", tmp_path / "runs")
     names = re.findall(r"^\| (\S+)", readme.read_text("utf-8"), re.MULTILINE)
-    assert set(names) == {"model", "lstm", "majority"} and "FLOPs" not in readme.read_text("utf-8")
+    best = build_tables(read_records(tmp_path / "runs"))[0].rows[0].model
+    assert set(names) == {"model", best, "lstm", "majority"}
+    assert "FLOPs" not in readme.read_text("utf-8")

@@ -67,7 +67,7 @@ def footnote(table: Table) -> str:
         return f"Too few test subjects ({subjects}) for an interval or a test.{spread}"
     return (
         f"Intervals are over the {subjects} test subjects. Like best: paired t-tests with Holm's "
-        f"correction find no difference from the best row.{spread}"
+        f"correction find no difference from the first row.{spread}"
     )
 
 

@@ -74,8 +74,9 @@ def _headlines(tables: list[Table], folder: Path) -> dict[Path, bytes]:
         only = items(found["only"].decode(errors="replace")) if found["only"] else []
         parts = []
         for table in tables:
-            rows = [row for row in table.rows if not only or row.model in only]
-            if rows and table.setting.dataset.encode() == found["data"]:
+            if table.setting.dataset.encode() == found["data"]:
+                best, *rest = table.rows
+                rows = [best, *(row for row in rest if not only or row.model in only)]
                 (text,) = markdown_parts([Table(table.setting, rows)], brief=bool(only))
                 parts.append(text + _picture(table, f"{quote(folder.name)}/"))
         return found["start"] + "\n".join(parts).encode() + found["end"]
