@@ -146,7 +146,9 @@ def test_studies_say_when_each_strategy_matches_random_search(searched, tmp_path
         Journal(brief.path(tmp_path), brief, twins).save()
     table = run("search.studies", tmp_path).stdout.partition("Hypervolume")[2]
     found = dict(re.findall(r"^\| (\w+) .*\| +(\S*) +\|$", table, re.MULTILINE))
-    assert (found["nsga2"], found["random"], found["mopso"]) == ("1", "2", "")
+    minutes = [float(found[strategy]) for strategy in ("nsga2", "random")]
+    assert minutes == pytest.approx([1, 2], abs=0.08)  # it looks at 40 moments in 3 minutes
+    assert found["mopso"] == ""
 
 
 def test_a_newer_or_damaged_search_record_is_named(searched, tmp_path):

@@ -160,11 +160,11 @@ def test_the_kept_weights_are_those_of_the_chosen_epoch(monkeypatch, keep, kept_
     trainer = Trainer(model, replace(COMMON, epochs=3, keep=keep), split.train, split.validation)
     snapshots = []
 
-    def validate():
+    def validate(*_):
         snapshots.append(model.get_weights()[0])
         return [0.5, 0.9, 0.7][len(snapshots) - 1]
 
-    monkeypatch.setattr(trainer, "_validate", validate)
+    monkeypatch.setattr("zoo.training.trainer.f1_of", validate)
     trainer.fit(0, state := Checkpoint())
     history, kept = state.history, trainer.kept(state.history)
     assert kept is history[kept_epoch]

@@ -1,6 +1,7 @@
 """A table in blocks of Arrow columns, and their cells as numbers."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,6 +49,9 @@ def is_missing(cell: str) -> bool:
 
 
 def mostly_numbers(cells: list[str]) -> bool:
+    with suppress(ValueError):  # the usual case, which counts in a folder of many small files
+        sum(map(float, cells))
+        return True
     present = [cell for cell in cells if not is_missing(cell)]
     return 2 * sum(map(is_number, present)) >= len(present)
 
