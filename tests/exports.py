@@ -26,6 +26,21 @@ def table(subjects=3, seconds=12, rate=50, labels=("walk", "Null", "sit")):
     return pd.concat(parts, ignore_index=True)
 
 
+TABLE = table()
+CLEAN = TABLE.to_csv(index=False)
+
+
+def saved(tmp_path, content, name="data.csv"):
+    if isinstance(content, pd.DataFrame):
+        content = content.to_csv(index=False)
+    (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return tmp_path / name
+
+
+def edited(column, function):
+    return TABLE.assign(**{column: function(TABLE[column])})
+
+
 def takes():
     """The subject, label and starting second of six recordings. Each starts at its own phase."""
     for number, (subject, label) in enumerate((s, a) for s in ("ann", "bo", "cy") for a in LABELS):

@@ -2,6 +2,7 @@
 
 import signal
 import subprocess
+import sys
 import time
 from contextlib import contextmanager, suppress
 
@@ -39,6 +40,13 @@ def started(line, **variables):
             yield command
         finally:
             command.kill()
+
+
+def dask(*arguments):
+    """A Dask scheduler or worker, silent and with no dashboard."""
+    line = [sys.executable, "-m", "dask", *arguments]
+    line += ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    return started(line, DASK_LOGGING__DISTRIBUTED="error")
 
 
 @contextmanager

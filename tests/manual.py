@@ -3,17 +3,15 @@
 import re
 import shlex
 import socket
-import sys
 from contextlib import ExitStack
 
 import archives
 from commands import python, run
-from faults import started
+from faults import dask
 
 import zoo
 
 GENERATED = ("uci-har", "opportunity", "unimib-shar")
-NO_DASHBOARD = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
 def follow(page, folder, epochs=1):
@@ -40,8 +38,7 @@ def follow(page, folder, epochs=1):
 
 def _dask(words, port):
     own = ["--port", port] if "scheduler" in words else ["--host", "127.0.0.1", "--nthreads", "1"]
-    line = [sys.executable, "-m", *words[:-1], *own, *NO_DASHBOARD]
-    return started(line, DASK_LOGGING__DISTRIBUTED="error")
+    return dask(*words[1:-1], *own)
 
 
 def _command(words, folder, epochs):

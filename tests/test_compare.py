@@ -6,6 +6,8 @@ import shutil
 import numpy as np
 import pytest
 from commands import python, refusal, rows, run
+from exports import CLEAN, saved
+from zoo.datasets import load
 
 import zoo
 from zoo.jobs import workers
@@ -175,3 +177,13 @@ def test_each_gpu_gets_one_worker_with_memory_growth(monkeypatch):
     with workers.Workers.for_plan(10, threads=1, limit=None) as pool:
         assert [env["CUDA_VISIBLE_DEVICES"] for env in pool._environments] == ["2", "5", "7"]
         assert all(env["TF_FORCE_GPU_ALLOW_GROWTH"] == "true" for env in pool._environments)
+
+
+def test_a_caveat_stands_beside_the_scores_and_reruns(tmp_path):
+    path = saved(tmp_path, CLEAN, "a.csv")
+    data = ["--dataset", path, "--caveat", " derived:\nby <hand>"]
+    printed = run("compare", *data, "--models", "majority", "--out", tmp_path / "runs").stdout
+    assert printed.startswith("a.csv (derived: by <hand>): protocol subjects")
+    (record,) = read_records(tmp_path / "runs")
+    assert load(path, **record.options).setting == record.setting
+    assert "up to 200" in refusal("datasets", "watch", "--caveat", "x" * 201)

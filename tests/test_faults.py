@@ -4,7 +4,6 @@ import json
 import pickle
 import resource
 import signal
-import sys
 import zipfile
 from dataclasses import replace
 
@@ -12,7 +11,7 @@ import numpy as np
 import psutil
 import pytest
 from commands import ROOT, TINY, command_line, refusal, rows, run
-from faults import is_gone, started, under_way, until, workers_of
+from faults import dask, is_gone, started, under_way, until, workers_of
 from zoo.datasets import UserError, load
 from zoo.search.journal import Journal
 
@@ -209,14 +208,12 @@ def test_workers_fit_a_containers_memory(line, limit, used, tmp_path, monkeypatc
 @pytest.fixture
 def cluster(tmp_path):
     """A scheduler and two workers on loopback. Yields its address and the workers' processes."""
-    dask, file = [sys.executable, "-m", "distributed.cli.dask_scheduler"], tmp_path / "at.json"
-    quiet = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    silent = {"DASK_LOGGING__DISTRIBUTED": "error"}
-    with started([*dask, *quiet, "--port", "0", "--scheduler-file", file], **silent):
+    host, file = ["--host", "127.0.0.1"], tmp_path / "at.json"
+    with dask("scheduler", *host, "--port", "0", "--scheduler-file", file):
         address = json.loads(until(lambda: file.exists() and file.read_text()))["address"]
-        line = [sys.executable, "-m", "distributed.cli.dask_worker", address, *quiet]
-        line += ["--nthreads", "1", "--local-directory", tmp_path / "scratch"]
-        with started(line, **silent) as one, started([*line, "--no-nanny"], **silent) as other:
+        worker = ["worker", address, *host, "--nthreads", "1"]
+        worker += ["--local-directory", tmp_path / "scratch"]
+        with dask(*worker) as one, dask(*worker, "--no-nanny") as other:
             yield address, [one, other]
 
 
