@@ -1,4 +1,4 @@
-"""Each Python entry point and each small command, on a small and a large input. About 2 minutes.
+"""The Python entry points and `zoo.leaderboard`, on a small and a large input. About 2 minutes.
 
 Usage: python benchmarks/entry_points.py
 """

@@ -6,9 +6,8 @@ _MARKDOWN = str.maketrans({char: "\\" + char for char in "\\`*_[]<>&|~$#"})
 _LATEX = str.maketrans(
     {
         **{char: "\\" + char for char in "&%$#_{}"},
-        **{
-            char: f"{{{char}}}" for char in "[]*"
-        },  # else `\\` before a row takes them as its options
+        # Unbraced, the `\\` before a row would take these as its options.
+        **{char: f"{{{char}}}" for char in "[]*"},
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",
         "^": r"\textasciicircum{}",
