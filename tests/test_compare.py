@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 
 import numpy as np
 import pytest
@@ -10,8 +11,9 @@ from exports import CLEAN, saved
 from zoo.datasets import load
 
 import zoo
-from zoo.jobs import workers
+from zoo.jobs import references, workers
 from zoo.jobs.schedule import finish_time, start_order
+from zoo.models.classic import FITTERS
 from zoo.storage.records import read_records
 
 SMALL = ["--dataset", "watch", "--window", 12, "--step", 500]
@@ -170,6 +172,13 @@ def test_cheap_jobs_go_first_unless_a_long_one_would_run_alone():
     order = start_order(seconds, workers=2)
     assert order == [0, 1, 2, 4, 3]
     assert finish_time([seconds[job] for job in order], 2) == 22  # 31 if cheapest first
+
+
+def test_a_reference_row_is_not_charged_for_waiting(monkeypatch):
+    majority = FITTERS["majority"]
+    monkeypatch.setitem(FITTERS, "majority", lambda *given: time.sleep(1) or majority(*given))
+    job = references.reference_job("majority", load("watch").split(), seed=0)
+    assert references.fit(job).seconds < 1
 
 
 def test_each_gpu_gets_one_worker_with_memory_growth(monkeypatch):

@@ -25,9 +25,9 @@ def reference_job(name: str, split: Split, seed: int) -> Job:
 
 
 def fit(job: Job) -> Outcome:
-    began, split = time.perf_counter(), job.split
+    began, split = time.process_time(), job.split
     predict, size = FITTERS[job.design.name](split.train, job.seed)
-    seconds = time.perf_counter() - began
+    seconds = time.process_time() - began
     f1 = f1_of(split.validation.y, split.validation.apply(predict))
     return Outcome(split.test.apply(predict), f1, [], seconds, None, size)
 
