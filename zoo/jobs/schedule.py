@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 
 from .job import Job
 
-# Fitted to the six baselines: FLOPs run at this share of the matrix-product rate, and writing
+# Fitted to the records of UCI-HAR: FLOPs run at this share of the matrix-product rate, and writing
 # a value, with its gradient, takes as long as this many FLOPs.
 EFFICIENCY = 0.8
-FLOPS_PER_ACTIVATION = 80
-STEP_SECONDS = 0.001
+FLOPS_PER_ACTIVATION = 140
+STEP_SECONDS = 0.0005
 JOB_SECONDS = 2.0
 REFERENCE_SECONDS = 0.005  # for each training window
 
