@@ -6,7 +6,7 @@ import time
 
 import numpy as np
 import pytest
-from commands import python, refusal, rows, run
+from commands import ROOT, python, refusal, rows, run
 from exports import CLEAN, saved
 from zoo.datasets import load
 
@@ -29,6 +29,12 @@ def test_rows_hold_the_promised_fields_and_a_usable_model(finished):
     fresh = zoo.create_model("cnn-lstm-attention", (20, 6), 7, width=0.25)
     assert row["params"] == model.count_params() == fresh.count_params()
     assert (model.info.classes[0], model.info.channels[0], model.info.rate_hz) == ("PEN", "ax", 50)
+
+
+def test_a_record_names_the_version_of_the_code_that_ran(finished):
+    versions = {record.software["keras-har-zoo"] for record in read_records(finished[0])}
+    assert versions == {zoo.__version__}
+    assert f"# Changelog\n\n## {zoo.__version__}\n" in (ROOT / "CHANGELOG.md").read_text("utf-8")
 
 
 def test_a_second_run_trains_only_what_is_missing_or_damaged(finished, tmp_path):

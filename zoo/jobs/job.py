@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import __version__
 from ..datasets import Split
 from ..models.architecture import Architecture
 from ..models.blueprint import Blueprint
@@ -123,5 +124,7 @@ class Job:
 
 @cache
 def _software() -> dict[str, str]:
-    names = ("keras-har-zoo", "tensorflow", "keras", "numpy")
-    return {name: found.version for name in names for found in metadata.distributions(name=name)}
+    """Our own version comes from the code, as an editable install's metadata grows stale."""
+    names = ("tensorflow", "keras", "numpy")
+    others = {name: found.version for name in names for found in metadata.distributions(name=name)}
+    return {"keras-har-zoo": __version__, **others}
