@@ -3,25 +3,29 @@
 set -eu
 results=$(dirname "$0") board=$1
 shift
+# The rows are named, so that a model added to the zoo does not change what a leaderboard holds.
 six=cnn1d,lstm,hybrid,deepconvlstm,dilated-sru,cnn-lstm-attention
 searched=harnas-s,harnas-m,harnas-l
-others=cnn-lstm,cnn2d,tinyhar,tinierhar,attend-discriminate,deepsense,optconvnet,random-forest
+classic=random-forest,minirocket
+others=harnas,cnn-lstm,cnn2d,tinyhar,tinierhar,attend-discriminate,deepsense,optconvnet
 others=$others,local-error-cnn,local-error-cnn-pred,local-error-cnn-sim,local-error-cnn-backprop
 
 compare() { python -m zoo.compare --out "$results" "$@"; }
 
 # The searched networks as they are, beside the six at quarter width.
 transfer() {
-  compare --models "$searched,random-forest" "$@"
+  compare --models "$searched,$classic" "$@"
   compare --models "$six" --width 0.25 "$@"
 }
 
 case $board in
   uci-har)
-    compare --dataset uci-har --models "$six,$searched,$others" --quick "$@"
-    compare --dataset uci-har --models "$searched" --seeds 5 "$@" ;;
+    compare --dataset uci-har --models "$searched" --seeds 5 "$@"
+    compare --dataset uci-har --models "$six,$others" --width 0.25 "$@"
+    compare --dataset uci-har --models "$six,$classic" "$@" ;;
   watch)
-    compare --dataset watch "$@"
+    compare --dataset watch --models "$six,$others" --width 0.25 "$@"
+    compare --dataset watch --models "$six,$searched,$classic" "$@"
     compare --dataset watch --models "$(printf %s, "$results"/watch/compact-????????.json)" --seeds 3 "$@" ;;
   unimib-shar | daphnet)
     transfer --dataset "$board" --protocol subjects "$@" ;;

@@ -66,6 +66,14 @@ def test_files_regenerate_byte_for_byte_with_or_without_weights(folder):
     assert "leaderboard.md is stale" in run("leaderboard", folder, "--check", status=1).stderr
 
 
+def test_a_plot_names_a_shared_recipe_once(record):
+    forest = replace(record, model="random-forest", recipe=None, recipe_name="")
+    assert draw(*build_tables([record, forest])).count(b"3 epochs") == 1
+    other = replace(record, model="other", recipe_name="paper")
+    plot = draw(*build_tables([record, forest, other]))
+    assert b">other (paper)<" in plot and b">random-forest<" in plot
+
+
 def test_the_committed_results_are_current():
     run("leaderboard", ROOT / "results", "--check")
 

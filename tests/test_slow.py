@@ -162,4 +162,4 @@ def test_the_retraining_script_has_all_its_records(board, option, file, real_dat
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     data = [option, real_data / file] if file else []
     told = execute(["sh", ROOT / "results" / "retrain.sh", board, *data, "--dry-run"]).stderr
-    assert re.findall(r"(\w+) to train", told) == ["Nothing"] * 2
+    assert set(re.findall(r"(\w+) to train", told)) == {"Nothing"}

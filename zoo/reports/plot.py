@@ -56,7 +56,7 @@ def draw(table: Table) -> bytes:
         lines: dict[str, Any] = {
             "Pareto front": axes.step(xs, ys, where="post", color="0.75", linewidth=3, zorder=1)[0]
         }
-        several_recipes = len({row.recipe for row in rows}) > 1
+        recipes = {row.recipe for row in rows if row.recipe}  # a reference row has none
         first = sorted(rows, key=lambda row: (not row.pareto, -row.weighted_f1))
         named = list(dict.fromkeys((row.model, row.recipe) for row in first))[:MAX_NAMED]
         if others := [row for row in rows if (row.model, row.recipe) not in named]:
@@ -64,7 +64,8 @@ def draw(table: Table) -> bytes:
             lines["others"] = axes.scatter(*places, s=8, color="0.6")
         for number, (model, recipe) in enumerate(sorted(named)):
             family = [row for row in rows if (row.model, row.recipe) == (model, recipe)]
-            lines[f"{model} ({recipe})" if several_recipes and recipe else model] = axes.errorbar(
+            name = f"{model} ({recipe})" if recipe and len(recipes) > 1 else model
+            lines[name] = axes.errorbar(
                 [row.params for row in family],
                 [row.weighted_f1 for row in family],
                 [row.weighted_f1_sd or 0 for row in family],
@@ -82,7 +83,7 @@ def draw(table: Table) -> bytes:
                 level = axes.axhline(row.weighted_f1, color="0.4", linestyle=":")
                 lines[f"{row.model}: {row.weighted_f1:.3f}"] = level
         axes.grid(alpha=0.3)
-        recipe = f"; recipe {rows[0].recipe}" if rows and not several_recipes else ""
+        recipe = f"; recipe {min(recipes)}" if len(recipes) == 1 else ""
         title = textwrap.fill(printable(describe(table.setting) + recipe), 120)
         figure.text(0.1, 0.9, title, va="bottom", parse_math=False)
         labels = [printable(label) for label in lines]
@@ -90,7 +91,7 @@ def draw(table: Table) -> bytes:
             list(lines.values()),
             labels,
             loc="upper left",
-            bbox_to_anchor=(0.73, 0.89),
+            bbox_to_anchor=(0.75, 0.89),
             frameon=False,
         )
         for label in legend.get_texts():
