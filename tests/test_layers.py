@@ -5,7 +5,7 @@ from importlib.util import resolve_name
 
 from commands import ROOT, python
 
-# The folders, and the lower ones that each may import. Any may import the modules of `SHARED`.
+# The folders, and the lower ones that each may import. Any may import what is in `SHARED`.
 BELOW = {
     "datasets": set(),
     "storage": {"datasets"},
@@ -15,7 +15,7 @@ BELOW = {
     "training": {"datasets", "storage", "models", "jobs"},
     "device": {"datasets", "storage", "models", "jobs"},
 }
-SHARED = {"recipes", "scoring", "units"}
+SHARED = {"__version__", "recipes", "scoring", "units"}
 
 
 def imported_by(layer):

@@ -15,7 +15,7 @@ from commands import ROOT, run
 from zoo.reports.formats import render
 from zoo.reports.html import render_page
 from zoo.reports.tables import build_tables
-from zoo.storage.records import read_records
+from zoo.storage.records import read_record, read_records
 
 ODD = "<b>&_%|=1+1</script><img src=x>"
 PROBE = """
@@ -38,7 +38,7 @@ document.title = JSON.stringify(found);
 @pytest.fixture(scope="module")
 def tables():
     """Forty crowded networks at two widths each, and an odd name for a model and for a class."""
-    base = next(record for record in read_records(ROOT / "results" / "uci-har") if record.history)
+    base = read_record(next((ROOT / "results" / "uci-har").glob("harnas-s-w1-f0-s0-*")))
     setting = replace(base.setting, classes=(ODD, *base.setting.classes[1:]))
     rng = np.random.default_rng(0)
     records = [
