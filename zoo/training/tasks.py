@@ -64,7 +64,7 @@ def trial(job: Job, state: Checkpoint, seconds: float) -> tuple[float, float] | 
 
 def matmul_rate() -> float:
     """FLOPs a second that this worker reaches on a matrix product."""
-    size = 2048 if gpu_count() else 1024  # a CPU reaches only two thirds of its rate at 512
+    size = 2048 if gpu_count() else 1024  # smaller products understate the rate
     matrix = tf.ones((size, size))
     seconds = []
     for _ in range(6):
