@@ -162,4 +162,5 @@ def test_the_retraining_script_has_all_its_records(board, option, file, real_dat
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     data = [option, real_data / file] if file else []
     told = execute(["sh", ROOT / "results" / "retrain.sh", board, *data, "--dry-run"]).stderr
-    assert set(re.findall(r"(\w+) to train", told)) == {"Nothing"}
+    plans = 3 if board in ("uci-har", "watch") else 2
+    assert re.findall(r"(\w+) to train", told) == ["Nothing"] * plans
