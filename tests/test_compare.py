@@ -2,7 +2,7 @@
 
 import json
 import shutil
-import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,7 +13,6 @@ from zoo.datasets import load
 import zoo
 from zoo.jobs import references, workers
 from zoo.jobs.schedule import finish_time, start_order
-from zoo.models.classic import FITTERS
 from zoo.storage.records import read_records
 
 SMALL = ["--dataset", "watch", "--window", 12, "--step", 500]
@@ -181,10 +180,10 @@ def test_cheap_jobs_go_first_unless_a_long_one_would_run_alone():
 
 
 def test_a_reference_row_is_not_charged_for_waiting(monkeypatch):
-    majority = FITTERS["majority"]
-    monkeypatch.setitem(FITTERS, "majority", lambda *given: time.sleep(1) or majority(*given))
+    processor_clock = SimpleNamespace(process_time=iter([5.0, 7.5]).__next__)
+    monkeypatch.setattr(references, "time", processor_clock)
     job = references.reference_job("majority", load("watch").split(), seed=0)
-    assert references.fit(job).seconds < 1
+    assert references.fit(job).seconds == 2.5
 
 
 def test_each_gpu_gets_one_worker_with_memory_growth(monkeypatch):

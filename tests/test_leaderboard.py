@@ -12,6 +12,7 @@ import pytest
 from commands import ROOT, TINY, python, refusal, rows, run
 from markdown_it import MarkdownIt
 
+from zoo import list_models
 from zoo.reports.formats import FORMATS, render
 from zoo.reports.plot import draw
 from zoo.reports.tables import build_tables
@@ -72,6 +73,12 @@ def test_a_plot_names_a_shared_recipe_once(record):
     other = replace(record, model="other", recipe_name="paper")
     plot = draw(*build_tables([record, forest, other]))
     assert b">other (paper)<" in plot and b">random-forest<" in plot
+
+
+def test_a_plot_names_the_whole_zoo_and_a_search_s_finalists(record):
+    names = [*list_models(), "random-forest", "minirocket", *(f"found-{n}" for n in range(4))]
+    plot = draw(*build_tables([replace(record, model=name) for name in names])).decode()
+    assert [name for name in names if f">{name}<" not in plot] == []
 
 
 def test_the_committed_results_are_current():

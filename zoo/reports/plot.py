@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MARKERS = "osD^vP*X"
-MAX_NAMED = 26  # models in the legend
+MAX_NAMED = 32  # models in the legend: the whole zoo, and the finalists of two searches
 
 
 @contextmanager
