@@ -21,8 +21,11 @@ transfer() {
 case $board in
   uci-har)
     compare --dataset uci-har --models "$searched" --seeds 5 "$@"
-    compare --dataset uci-har --models "$six,$others" --width 0.25 "$@"
+    compare --dataset uci-har --models "$six,$others" --width 0.25 --seeds 3 "$@"
     compare --dataset uci-har --models "$six,$classic" "$@" ;;
+  hapt)
+    compare --dataset hapt --models "$searched,$classic" "$@"
+    compare --dataset hapt --models "$six,$others" --width 0.25 "$@" ;;
   watch)
     compare --dataset watch --models "$six,$others" --width 0.25 "$@"
     compare --dataset watch --models "$six,$searched,$classic" "$@"
@@ -31,6 +34,10 @@ case $board in
     transfer --dataset "$board" --protocol subjects "$@" ;;
   wrist)
     transfer --rate 30 --caveat "derived: one wrist unit of Opportunity, scaled per subject" "$@" ;;
+  radar)
+    set -- --caveat "derived: cut from a third party's spectrogram images" "$@"
+    transfer "$@"
+    compare --models cnn2d,cnn-lstm,cnn-lstm-attention "$@" ;;
   *)
     echo "There is no leaderboard $board. See $results/README.md." >&2
     exit 2 ;;

@@ -149,18 +149,21 @@ def test_the_papers_space_is_searched_and_its_pick_transfers(real_data, tmp_path
 
 
 @pytest.mark.parametrize(
-    ("board", "option", "file"),
+    ("board", "plans", "option", "file"),
     [
-        ("uci-har", "--source", "uci-har.zip"),
-        ("watch", None, None),
-        ("unimib-shar", "--source", "unimib-shar-4-subjects.zip"),
-        ("daphnet", "--source", "daphnet-7-runs.zip"),
-        ("wrist", "--dataset", "opportunity-locomotion-wrist.csv.gz"),
+        ("uci-har", 3, "--source", "uci-har.zip"),
+        ("hapt", 2, "--source", "hapt.zip"),
+        ("watch", 3, None, None),
+        ("unimib-shar", 2, "--source", "unimib-shar-4-subjects.zip"),
+        ("daphnet", 2, "--source", "daphnet-7-runs.zip"),
+        ("wrist", 2, "--dataset", "opportunity-locomotion-wrist.csv.gz"),
+        ("radar", 3, "--dataset", "glasgow-radar-maps.npz"),
     ],
 )
-def test_the_retraining_script_has_all_its_records(board, option, file, real_data, monkeypatch):
+def test_the_retraining_script_has_all_its_records(
+    board, plans, option, file, real_data, monkeypatch
+):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     data = [option, real_data / file] if file else []
     told = execute(["sh", ROOT / "results" / "retrain.sh", board, *data, "--dry-run"]).stderr
-    plans = 3 if board in ("uci-har", "watch") else 2
     assert re.findall(r"(\w+) to train", told) == ["Nothing"] * plans

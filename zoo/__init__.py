@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.3.1"
+__version__ = "0.3.2"
 
 # In a checkout, `datasets/` and `search/` lie beside this folder; once installed, inside it.
 _root = Path(__file__).resolve().parent.parent
